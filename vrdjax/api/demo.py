@@ -1,0 +1,50 @@
+"""The whole main job on generated scenes."""
+
+import itertools
+import pathlib
+from typing import Any, NamedTuple
+
+from vrdjax.api.model import load
+from vrdjax.api.predict import predict
+from vrdjax.api.prepare import prepare
+from vrdjax.api.train import train
+from vrdjax.data.json_files import convert
+from vrdjax.data.records import Records
+from vrdjax.data.video_records import VideoStatistics
+from vrdjax.files import PathLike, require_unused
+from vrdjax.metrics.relation import match, relation_scores, tally_video
+from vrdjax.progress import note
+from vrdjax.structures import Relation, Video
+from vrdjax.tasks.relation.frequency import predicate_frequencies, prior_relations
+from vrdjax.training.inference import read_items
+
+
+class Demo(NamedTuple):
+    folder: pathlib.Path
+    scores: dict[str, dict[str, Any]]
+    examples: list[tuple[Video, list[tuple[Relation, bool]]]]  # each with whether it is true
+
+
+def demo(out: PathLike | None = None, steps: int | None = None) -> Demo:
+    numbered = (pathlib.Path(f"runs/demo-{number}") for number in itertools.count(1))
+    folder = pathlib.Path(out) if out else next(each for each in numbered if not each.exists())
+    require_unused(folder)
+    note("generating scenes")
+    prepare("scenes", folder / "records")
+    overrides = {"data.dir": folder / "records"} | ({"train.steps": steps} if steps else {})
+    scores = train("demo", folder / "run", overrides)
+    model = load(folder / "run" / "export")
+    predict(model, folder / "predictions.json", data=folder / "records", split="test")
+
+    records, vocabulary = Records(folder / "records"), model.vocabulary
+    videos = list(read_items(model.members[0].task, records, "test", annotated=True))
+    counts = convert(records.statistics, VideoStatistics).triplet_counts["train"]
+    frequencies = predicate_frequencies(counts, vocabulary)
+    prior = [tally_video(v.relations, prior_relations(v, frequencies, vocabulary)) for v in videos]
+
+    examples = []
+    for video, relations in itertools.islice(model.predict_videos(videos), 3):
+        best = relations[: min(len(video.relations), 5)]
+        hits = [truth is not None for truth in match(video.relations, best)]
+        examples.append((video, list(zip(best, hits, strict=True))))
+    return Demo(folder, {"model": scores, "frequency prior": relation_scores(prior)}, examples)

@@ -1,0 +1,82 @@
+"""A trained model, or an ensemble, loaded from exports."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator, Sequence
+
+from vrdjax.api.videos import checked_video, read_videos
+from vrdjax.data.records import Records
+from vrdjax.data.tracklets import ClassMatcher
+from vrdjax.errors import InputError, located
+from vrdjax.files import PathLike
+from vrdjax.structures import Relation, Video
+from vrdjax.tasks import make_task
+from vrdjax.training import inference
+from vrdjax.training.distributed import configure_runtime
+from vrdjax.training.export import read_export, require_shapes
+from vrdjax.training.state import Skeleton
+from vrdjax.training.task import Task, Weights
+
+
+def load(*paths: PathLike) -> "Model":
+    """One export; or several, as an ensemble."""
+    if not paths:
+        raise InputError("no model was given; give --model EXPORT")
+    configure_runtime()
+    members = [inference.Predictor(*load_member(path)) for path in paths]
+    for path, member in zip(paths, members, strict=True):
+        if member.task.facts.vocabulary.classes != members[0].task.facts.vocabulary.classes:
+            raise InputError(f"{path} and {paths[0]} know different classes, so make no ensemble")
+    return Model(members)
+
+
+def load_member(path: PathLike) -> tuple[Task, Weights, Skeleton]:
+    info, weights = read_export(path)
+    with located(path):
+        task = make_task(info.config, info.facts)
+        skeleton = Skeleton(task)
+        require_shapes(weights, skeleton)
+    return task, weights, skeleton
+
+
+class Model:
+    def __init__(self, members: Sequence[inference.Predictor]) -> None:
+        self.members = members
+        self.facts = members[0].task.facts
+        self.vocabulary = self.facts.vocabulary
+
+    def predict(
+        self, video: Video | PathLike, size: tuple[int, int] | None = None
+    ) -> list[Relation]:
+        """The relations, best first, in a `Video`, or in a file of one video's tracklets."""
+        videos = [video] if isinstance(video, Video) else self.read_videos(video, size=size)
+        results = self.predict_videos(videos)
+        first = next(results, None)
+        if next(results, None):
+            raise InputError(f"{video} holds several videos; use predict_videos(read_videos(...))")
+        return first[1] if first else []
+
+    def predict_videos(self, videos: Iterable[Video]) -> Iterator[tuple[Video, list[Relation]]]:
+        """Each video with its relations, in bounded memory, and not in the order given."""
+        widths = {member.task.facts.appearance_dim for member in self.members} - {0}
+        return self._predict(checked_video(video, widths) for video in videos)
+
+    def predict_records(self, path: PathLike, split: str) -> Iterator[tuple[Video, list[Relation]]]:
+        records = Records(path)
+        for member in self.members:
+            member.task.require_fit(records)
+        return self._predict(inference.read_items(self.members[0].task, records, split, False))
+
+    def read_videos(
+        self,
+        tracklets: PathLike,
+        annotations: PathLike | None = None,
+        size: tuple[int, int] | None = None,
+    ) -> Iterator[Video]:
+        """The videos of a tracklet file, filtered as this model's training data was."""
+        return read_videos(tracklets, self.facts, annotations, size)
+
+    def _predict(self, videos: Iterable[Video]) -> Iterator[tuple[Video, list[Relation]]]:
+        known = ClassMatcher(self.vocabulary)
+        matched = (dataclasses.replace(v, tracklets=tuple(known(v.tracklets))) for v in videos)
+        yield from inference.predict(self.members, matched)
+        known.report()

@@ -1,0 +1,38 @@
+"""The `vrdjax` command. A sub-command imports the library only when it runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from vrdjax.commands import demo, evaluate, export, predict, prepare, train
+from vrdjax.errors import InputError
+
+COMMANDS = (prepare, train, export, predict, evaluate, demo)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("vrdjax", description="Find relations in video.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in COMMANDS:
+        name, summary = module.__name__.rpartition(".")[2], module.__doc__
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        module.add_arguments(command)
+        command.set_defaults(module=module)
+    arguments, rest = parser.parse_known_args(argv)
+    if rest and arguments.module is not train:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    arguments.overrides = rest
+    try:
+        arguments.module.run(arguments)
+    except InputError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _fail(message: str) -> int:
+    print(f"vrdjax: error: {message}", file=sys.stderr)
+    return 2

@@ -1,0 +1,23 @@
+"""Train, export, predict and score on generated scenes."""
+
+import argparse
+
+from vrdjax.commands.options import positive, print_scores
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="DIR", help="a new folder (default: the next runs/demo-N)")
+    parser.add_argument("--steps", type=positive, metavar="N")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from vrdjax.api.demo import demo
+
+    result = demo(arguments.out, arguments.steps)
+    for video, relations in result.examples:
+        print(f"\n{video.id}, which the model has never seen:")
+        for relation, is_true in relations:
+            print(f"  {'right' if is_true else 'wrong'}  {relation}")
+    print()
+    print_scores(result.scores)
+    print(f"\nThe records, the run and the predictions are in {result.folder}")

@@ -1,0 +1,71 @@
+"""Which examples make up each batch, and loading them ahead of need."""
+
+import functools
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+from vrdjax.geometry import Integers
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def bucket_for(size: int, buckets: Sequence[int]) -> int:
+    """The size to pad to: the smallest bucket that fits, or else the largest, doubled to fit."""
+    bucket = min((bucket for bucket in buckets if bucket >= size), default=max(buckets))
+    while bucket < size:
+        bucket *= 2
+    return bucket
+
+
+class BucketedOrder:
+    """Batches of examples of like size. Batch k depends on the seed and k alone.
+
+    An epoch holds every example once, and a few twice to fill its last batch.
+    """
+
+    def __init__(
+        self, sizes: Sequence[int], buckets: Sequence[int], batch_size: int, seed: int
+    ) -> None:
+        self.padded = np.array([bucket_for(size, buckets) for size in sizes])
+        self.batch_size, self.seed = batch_size, seed
+        self.steps_per_epoch = -(-len(sizes) // batch_size)
+        self._epoch = functools.lru_cache(2)(self._plan_epoch)
+
+    def __call__(self, step: int) -> Integers:
+        epoch, position = divmod(step, self.steps_per_epoch)
+        indices: Integers = self._epoch(epoch)[position]
+        return indices
+
+    def _plan_epoch(self, epoch: int) -> Integers:
+        rng = np.random.default_rng([self.seed, epoch])
+        order = np.resize(rng.permutation(len(self.padded)), self.steps_per_epoch * self.batch_size)
+        order = order[np.argsort(self.padded[order], kind="stable")]
+        return rng.permutation(order.reshape(-1, self.batch_size))
+
+
+def prefetch(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int
+) -> Iterator[Result]:
+    """`map`, computed on threads up to `ahead` items early."""
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="prefetch")
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def worker_threads() -> int:
+    """Beyond a few, threads only compete for the interpreter."""
+    return min(os.cpu_count() or 1, 4)

@@ -1,0 +1,32 @@
+"""Names of splits, and parts of them such as `test[::2]`."""
+
+import re
+from collections.abc import Collection
+
+from vrdjax.errors import InputError
+
+SYNONYMS = (("train", "training"), ("validation", "val", "valid", "dev"), ("test", "testing"))
+
+
+def is_split_name(name: str) -> bool:
+    return any(name in names for names in SYNONYMS)
+
+
+def find_split(split: str, available: Collection[str]) -> str | None:
+    """The name under which `available` has this split, if it does."""
+    name = split.partition("[")[0].lower()
+    synonyms = next((names for names in SYNONYMS if name in names), ())
+    return next((each for each in (name, *synonyms) if each in available), None)
+
+
+def resolve_split(split: str, available: Collection[str]) -> tuple[str, slice]:
+    """A split's stored name, and the Python slice that follows it, over its items sorted by id."""
+    name = find_split(split, available)
+    if name is None:
+        raise InputError(f"there is no split {split!r}; choose from {', '.join(sorted(available))}")
+    if "[" not in split:
+        return name, slice(None)
+    bounds = re.fullmatch(r"[^[]+\[(-?\d+)?:(-?\d+)?(?::([1-9]\d*)?)?\]", split)
+    if not bounds:
+        raise InputError(f"{split!r} is not a split; write a part of one as in test[::2]")
+    return name, slice(*(int(bound) if bound else None for bound in bounds.groups()))

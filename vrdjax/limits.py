@@ -1,0 +1,14 @@
+"""Sizes past which input is refused. Each is well above what VidOR needs."""
+
+from vrdjax.errors import InputError
+
+TRACKLETS = 1_024  # in one video, as the model sees it; VidOR needs 180
+FRAMES = 1_000_000  # in one video; VidOR needs about 5,400
+BOXES = 20_000_000  # in one video, gaps filled; VidOR needs under a million
+PIXELS = 1_000_000  # the magnitude of a coordinate
+VIDEO_BYTES = 1 << 30  # one video's annotation file, record or entry in a JSON file
+
+
+def require_at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"{count:,} {what} is over the limit of {limit:,}; split the video")

@@ -1,0 +1,60 @@
+"""The blocks of the standard, post-norm Transformer, and stacks of layers to scan over."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import jax
+import jax.numpy as jnp
+from flax import nnx
+from jax.typing import DTypeLike
+from jaxtyping import Array, Bool, Float
+
+from vrdjax.nn.mlp import MLP
+
+Layer = TypeVar("Layer", bound=nnx.Module)
+
+MASKED = -1e9  # finite, so that a row with nothing valid gives no NaN
+
+
+def stacked(make: Callable[[nnx.Rngs], Layer], count: int, rngs: nnx.Rngs) -> Layer:
+    """`count` layers as one whose weights have a leading axis, for `scan` or `vmap`."""
+    return jax.vmap(lambda key: make(nnx.Rngs(key)))(jax.random.split(rngs(), count))
+
+
+class SelfAttention(nnx.Module):
+    def __init__(self, dim: int, heads: int, *, dtype: DTypeLike, rngs: nnx.Rngs) -> None:
+        self.heads = heads
+        self.query_key = nnx.Linear(dim, 2 * dim, dtype=dtype, rngs=rngs)
+        self.value = nnx.Linear(dim, dim, dtype=dtype, rngs=rngs)
+        self.output = nnx.Linear(dim, dim, dtype=dtype, rngs=rngs)
+
+    def __call__(
+        self,
+        x: Float[Array, "token dim"],
+        position: Float[Array, "token dim"] | float = 0.0,
+        valid: Bool[Array, " token"] | None = None,
+    ) -> Float[Array, "token dim"]:
+        by_head = (len(x), self.heads, -1)
+        queries, keys = (y.reshape(by_head) for y in jnp.split(self.query_key(x + position), 2, -1))
+        scores = jnp.einsum("qhd,khd->hqk", queries * queries.shape[-1] ** -0.5, keys)
+        if valid is not None:
+            scores = jnp.where(valid, scores, MASKED)
+        weights = jax.nn.softmax(scores.astype(jnp.float32)).astype(scores.dtype)
+        mixed = jnp.einsum("hqk,khd->qhd", weights, self.value(x).reshape(by_head))
+        return self.output(mixed.reshape(x.shape))
+
+
+class EncoderLayer(nnx.Module):
+    def __init__(
+        self, dim: int, hidden: int, heads: int, *, dtype: DTypeLike, rngs: nnx.Rngs
+    ) -> None:
+        self.attention = SelfAttention(dim, heads, dtype=dtype, rngs=rngs)
+        self.attention_norm = nnx.LayerNorm(dim, dtype=dtype, rngs=rngs)
+        self.feed_forward = MLP(dim, hidden, dim, dtype=dtype, rngs=rngs)
+        self.feed_forward_norm = nnx.LayerNorm(dim, dtype=dtype, rngs=rngs)
+
+    def __call__(
+        self, x: Float[Array, "token dim"], valid: Bool[Array, " token"]
+    ) -> Float[Array, "token dim"]:
+        x = self.attention_norm(x + self.attention(x, valid=valid))
+        return self.feed_forward_norm(x + self.feed_forward(x))

@@ -1,0 +1,35 @@
+"""What long work tells its user: a bar on a terminal, plain lines elsewhere."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+SECONDS_BETWEEN_LINES = 10
+
+
+def note(message: str) -> None:
+    if sys.stderr.isatty():
+        from tqdm import tqdm
+
+        tqdm.write(message, file=sys.stderr)
+    else:
+        print(message, file=sys.stderr, flush=True)
+
+
+def progress(
+    items: Iterable[Item], label: str, total: int | None = None, done: int = 0
+) -> Iterator[Item]:
+    if sys.stderr.isatty():
+        from tqdm import tqdm
+
+        yield from tqdm(items, desc=label, total=total, initial=done, leave=False, delay=0.5)
+        return
+    last_line = time.monotonic()
+    for count, item in enumerate(items, done + 1):
+        yield item
+        if time.monotonic() - last_line > SECONDS_BETWEEN_LINES:
+            note(f"{label}: {count}" + (f" of {total}" if total else ""))
+            last_line = time.monotonic()

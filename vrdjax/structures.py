@@ -1,0 +1,184 @@
+"""What every part of the program exchanges. All of it is in pixels and frames."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from vrdjax.geometry import Boxes, Floats, Integers, Span, evenly_spaced, merge_spans
+
+Triplet: TypeAlias = tuple[str, str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Tracklet:
+    """One object over consecutive frames."""
+
+    category: str
+    begin: int
+    boxes: Boxes = dataclasses.field(repr=False)  # [frame, 4]
+    score: float = 1.0
+    id: int = 0
+    # [point, dim]: any number of points, evenly spread over the span
+    appearance: Floats | None = dataclasses.field(default=None, repr=False)
+    # by class name; without them, `category` is certain
+    probabilities: Mapping[str, float] | None = dataclasses.field(default=None, repr=False)
+
+    @property
+    def end(self) -> int:
+        return self.begin + len(self.boxes)
+
+    @property
+    def span(self) -> Span:
+        return self.begin, self.begin + len(self.boxes)
+
+    def boxes_in(self, begin: int, end: int) -> Boxes:
+        return self.boxes[begin - self.begin : end - self.begin]
+
+    def appearance_at(self, points: int) -> Floats:
+        assert self.appearance is not None
+        if len(self.appearance) == points:
+            return self.appearance
+        return self.appearance[evenly_spaced(len(self.appearance), points)]
+
+    def cropped(self, begin: int, end: int) -> Self:
+        """The part within a span, which must overlap this tracklet."""
+        begin, end = max(begin, self.begin), min(end, self.end)
+        if (begin, end) == self.span:
+            return self
+        appearance = self.appearance
+        if appearance is not None:
+            frames = begin - self.begin + evenly_spaced(end - begin, len(appearance))
+            appearance = appearance[(2 * frames + 1) * len(appearance) // (2 * len(self.boxes))]
+        boxes = self.boxes_in(begin, end)
+        return dataclasses.replace(self, begin=begin, boxes=boxes, appearance=appearance)
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """One object as a file gives it: at rising frames, perhaps with gaps."""
+
+    category: str
+    frames: Integers
+    boxes: Boxes
+    score: float = 1.0
+    id: int = 0
+    appearance: Floats | None = None  # a row for each frame, or fewer, evenly spread
+    probabilities: Mapping[str, float] | None = None
+
+    def pieces(self) -> list[Tracklet]:
+        """Cut at each gap."""
+        cuts = [0, *(np.flatnonzero(np.diff(self.frames) > 1) + 1), len(self.frames)]
+        return [
+            Tracklet(self.category, int(self.frames[a]), self.boxes[a:b], self.score, self.id)
+            for a, b in itertools.pairwise(cuts)
+        ]
+
+    def filled(self) -> Tracklet:
+        """Interpolate boxes linearly across each gap; take the nearest frame's appearance."""
+        boxes, appearance = self.boxes, self.appearance
+        frames = np.arange(self.frames[0], self.frames[-1] + 1)
+        if len(frames) > len(self.frames):
+            boxes = np.stack([np.interp(frames, self.frames, side) for side in boxes.T], axis=-1)
+            if appearance is not None and len(appearance) == len(self.frames):
+                rows = np.interp(frames, self.frames, np.arange(len(self.frames)))
+                appearance = appearance[rows.round().astype(int)]
+        begin = int(frames[0])
+        return Tracklet(
+            self.category, begin, boxes, self.score, self.id, appearance, self.probabilities
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """`subject predicate object` over the frames [begin, end), in which both are visible."""
+
+    subject: Tracklet
+    predicate: str
+    object: Tracklet
+    begin: int
+    end: int
+    score: float = 1.0
+
+    @property
+    def triplet(self) -> Triplet:
+        return self.subject.category, self.predicate, self.object.category
+
+    @property
+    def subject_boxes(self) -> Boxes:
+        return self.subject.boxes_in(self.begin, self.end)
+
+    @property
+    def object_boxes(self) -> Boxes:
+        return self.object.boxes_in(self.begin, self.end)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.subject.category} #{self.subject.id} {self.predicate} "
+            f"{self.object.category} #{self.object.id}, "
+            f"frames {self.begin} to {self.end} ({self.score:.2f})"
+        )
+
+
+def merged_relations(relations: Iterable[Relation]) -> list[Relation]:
+    """Join the instances of one subject, predicate and object that touch or overlap."""
+    spans: dict[tuple[Tracklet, str, Tracklet], list[Span]] = {}
+    for each in relations:
+        spans.setdefault((each.subject, each.predicate, each.object), []).append(
+            (each.begin, each.end)
+        )
+    return [Relation(*key, *span) for key, parts in spans.items() for span in merge_spans(parts)]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Frames in which every relation is labelled, and which tracklet is which object there."""
+
+    begin: int
+    end: int
+    assigned: tuple[tuple[int, int], ...]  # (index in `objects`, index in `tracklets`)
+
+
+@dataclass(frozen=True, eq=False)
+class Video:
+    """`tracklets` are what a model sees; the fields after `fps` are the annotation, if any."""
+
+    id: str
+    width: int
+    height: int
+    frame_count: int
+    tracklets: tuple[Tracklet, ...] = ()
+    fps: float = 30.0
+    objects: tuple[Tracklet, ...] = ()  # annotated tracks, cut at their gaps
+    relations: tuple[Relation, ...] = ()  # between `objects`
+    stretches: tuple[Stretch, ...] = ()
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    classes: tuple[str, ...]
+    predicates: tuple[str, ...]
+
+    @functools.cached_property
+    def class_index(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.classes)}
+
+    @functools.cached_property
+    def predicate_index(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.predicates)}
+
+    def class_named(self, name: str) -> str | None:
+        """Our spelling of a class; letter case, and spaces for underscores, do not matter."""
+        return name if name in self.class_index else self._spellings.get(plain_name(name))
+
+    @functools.cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {plain_name(name): name for name in self.classes}
+
+
+def plain_name(name: str) -> str:
+    return "_".join(name.casefold().split())

@@ -1,0 +1,1 @@
+"""Video relation detection with the tracklet Transformer (Gao et al., ACM MM 2021)."""

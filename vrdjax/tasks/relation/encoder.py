@@ -1,0 +1,63 @@
+"""Tracklet features (section 3.1) and the encoder (section 3.2), for one video."""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from flax import nnx
+from jax.typing import DTypeLike
+from jaxtyping import Array, Float
+
+from vrdjax.data.video_records import VideoFacts
+from vrdjax.nn.mlp import MLP
+from vrdjax.nn.roi_pool import max_pool
+from vrdjax.nn.transformer import EncoderLayer, stacked
+from vrdjax.tasks.relation.batch import Tracklets
+from vrdjax.tasks.relation.config import ModelConfig
+
+
+class Encoded(NamedTuple):
+    features: Float[Array, "tracklet point dim"]  # f
+    context: Float[Array, "tracklet dim"]  # H~
+    classeme: Float[Array, "tracklet word"]  # f^c; 0 wide if the model has none
+
+
+class Encoder(nnx.Module):
+    def __init__(
+        self, config: ModelConfig, facts: VideoFacts, *, dtype: DTypeLike, rngs: nnx.Rngs
+    ) -> None:
+        dim, hidden, self.bins = config.dim, config.hidden_dim, config.encoder_bins
+        self.word_dim = (facts.word_dim or config.word_dim) if config.classeme else 0
+        shape = len(facts.vocabulary.classes), self.word_dim
+        self.words = nnx.Param(0.3 * jax.random.normal(rngs(), shape)) if self.word_dim else None
+
+        # Without appearance features, the classeme says what an object is.
+        visual_dim = facts.appearance_dim or self.word_dim
+        self.visual = (
+            MLP(visual_dim, hidden, dim // 2, dtype=dtype, rngs=rngs) if visual_dim else None
+        )
+        self.spatial = MLP(8, hidden, dim // 2 if visual_dim else dim, dtype=dtype, rngs=rngs)
+        self.reduce = MLP(self.bins * dim, hidden, dim, dtype=dtype, rngs=rngs)
+        self.layers = stacked(
+            lambda rngs: EncoderLayer(dim, hidden, config.heads, dtype=dtype, rngs=rngs),
+            config.encoder_layers,
+            rngs,
+        )
+
+    def __call__(self, tracklets: Tracklets) -> Encoded:
+        if self.words is None:
+            classeme = tracklets.probabilities[:, :0]
+        else:
+            classeme = tracklets.probabilities @ self.words[...]
+
+        features = self.spatial(tracklets.spatial)
+        if self.visual is not None:
+            has_appearance = tracklets.appearance.shape[-1] > 0
+            visual = self.visual(tracklets.appearance if has_appearance else classeme[:, None])
+            features = jnp.concatenate([jnp.broadcast_to(visual, features.shape), features], -1)
+
+        pooled = jax.vmap(lambda each: max_pool(each, self.bins).ravel())(features)
+        context, _ = jax.lax.scan(
+            lambda x, layer: (layer(x, tracklets.valid), None), self.reduce(pooled), self.layers
+        )
+        return Encoded(features, context, classeme)

@@ -1,0 +1,56 @@
+"""A model on its own: weights, config, vocabulary and scores in one folder, with no pickle."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+
+from vrdjax.data.manifest import read_manifest, verified_files, write_manifest
+from vrdjax.errors import InputError
+from vrdjax.files import PathLike, new_folder
+from vrdjax.training.state import Skeleton
+from vrdjax.training.task import Task, Weights
+
+WEIGHTS = "weights.safetensors"
+
+
+class ExportInfo(msgspec.Struct):
+    step: int
+    scores: dict[str, Any]
+    config: dict[str, Any]
+    facts: dict[str, Any]
+
+
+def write_export(
+    path: PathLike,
+    task: Task,
+    weights: Weights,
+    step: int,
+    scores: dict[str, Any],
+    extras: Mapping[str, bytes] | None = None,
+) -> None:
+    config = msgspec.to_builtins(task.config)
+    config["data"]["dir"] = config["train"]["init_from"] = ""  # a shared model names no paths
+    arrays = {name: np.ascontiguousarray(array) for name, array in weights.items()}
+    with new_folder(path) as draft:
+        for name, data in {WEIGHTS: safetensors.numpy.save(arrays), **(extras or {})}.items():
+            (draft / name).write_bytes(data)
+        info = ExportInfo(step, scores, config, msgspec.to_builtins(task.facts))
+        write_manifest(draft, "export", info)
+
+
+def read_export(path: PathLike) -> tuple[ExportInfo, Weights]:
+    info = read_manifest(path, "export", ExportInfo)
+    for name, data in verified_files(path, "export"):
+        if name == WEIGHTS:
+            return info, dict(safetensors.numpy.load(data))
+    raise InputError(f"{path}: its manifest lists no {WEIGHTS}")
+
+
+def require_shapes(weights: Weights, skeleton: Skeleton) -> None:
+    for name in sorted(weights.keys() | skeleton.shapes.keys()):
+        found, needed = (getattr(w.get(name), "shape", None) for w in (weights, skeleton.shapes))
+        if found != needed:
+            raise InputError(f"the weight {name} has shape {found}, and the config needs {needed}")

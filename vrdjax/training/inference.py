@@ -1,0 +1,93 @@
+"""Running a model, or an ensemble, over a stream of items on this host's devices."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import jax
+
+from vrdjax.data.loader import bucket_for, prefetch, worker_threads
+from vrdjax.data.records import Records
+from vrdjax.training.distributed import by_example, make_mesh, on_every_host, replicated
+from vrdjax.training.state import Skeleton
+from vrdjax.training.task import Arrays, Item, Prediction, Task, Weights
+
+# A device's share of a batch: at most this many items, and this much of what the buckets count.
+CPU_BATCH = 8, 32
+ACCELERATOR_BATCH = 32, 1024
+
+
+class Predictor:
+    """One model, compiled for each shape that it meets."""
+
+    def __init__(self, task: Task, weights: Weights, skeleton: Skeleton | None = None) -> None:
+        skeleton = skeleton or Skeleton(task)
+        self.task, self.mesh = task, make_mesh(jax.local_devices())
+        self.infer = jax.jit(lambda weights, batch: task.infer(skeleton(weights), batch))
+        self.use(weights)
+
+    def use(self, weights: Weights) -> None:
+        self.weights = jax.device_put(weights, replicated(self.mesh))
+
+    def __call__(self, items: Sequence[Item], rows: int, bucket: int) -> list[Prediction]:
+        examples = [self.task.inference_example(item) for item in items]
+        batch = self.task.collate(examples + examples[-1:] * (rows - len(items)), bucket)
+        outputs = self.infer(self.weights, jax.device_put(batch, by_example(self.mesh)))
+        leaves, structure = jax.tree.flatten(jax.device_get(outputs))
+        rows_of: Iterator[Arrays] = map(structure.unflatten, zip(*leaves, strict=True))
+        return [self.task.decode(item, row) for item, row in zip(items, rows_of, strict=False)]
+
+
+def predict(
+    members: Sequence[Predictor], items: Iterable[Item]
+) -> Iterator[tuple[Item, Prediction]]:
+    """Each item with its prediction, in bounded memory. Order changes, to batch like sizes."""
+    task = members[0].task
+
+    def run(batch: tuple[list[Item], int, int]) -> list[tuple[Item, Prediction]]:
+        by_item = zip(*(member(*batch) for member in members), strict=True)
+        merged = [each[0] if len(each) == 1 else task.merge(each) for each in by_item]
+        return list(zip(batch[0], merged, strict=True))
+
+    threads = worker_threads()
+    for pairs in prefetch(run, _batches(task, items), threads, ahead=threads):
+        yield from pairs
+
+
+def _batches(task: Task, items: Iterable[Item]) -> Iterator[tuple[list[Item], int, int]]:
+    """(items, rows, bucket). A bucket keeps one number of rows, and so compiles once."""
+    most, budget = CPU_BATCH if jax.default_backend() == "cpu" else ACCELERATOR_BATCH
+    devices = jax.local_device_count()
+    waiting: dict[int, list[Item]] = defaultdict(list)
+    rows: dict[int, int] = {}
+    for item in items:
+        bucket = bucket_for(task.size(item), task.config.data.buckets)
+        waiting[bucket].append(item)
+        if len(waiting[bucket]) == devices * min(max(budget // bucket, 1), most):
+            rows[bucket] = len(waiting[bucket])
+            yield waiting.pop(bucket), rows[bucket], bucket
+    for bucket, rest in waiting.items():
+        yield rest, rows.get(bucket) or bucket_for(len(rest), [devices]), bucket
+
+
+def read_items(
+    task: Task, records: Records, split: str, annotated: bool, share: slice = slice(None)
+) -> Iterator[Item]:
+    task.require_fit(records)
+    addresses, threads = records.addresses(split)[share], worker_threads()
+    parse = functools.partial(task.parse, annotated=annotated)
+    return prefetch(lambda address: parse(records.read(address)), addresses, threads, 2 * threads)
+
+
+def score_split(members: Sequence[Predictor], records: Records, split: str) -> dict[str, Any]:
+    """Every host scores its own share of the items, and gets the scores of them all."""
+    task = members[0].task
+
+    def tally_share() -> list[Any]:
+        tally = task.tallier(records, split)
+        share = slice(jax.process_index(), None, jax.process_count())
+        items = read_items(task, records, split, annotated=True, share=share)
+        return [tally(item, prediction) for item, prediction in predict(members, items)]
+
+    return task.scores([tally for share in on_every_host(tally_share) for tally in share])

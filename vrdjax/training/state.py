@@ -1,0 +1,64 @@
+"""A model's weights as named arrays, and the state that training carries from step to step."""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import nnx, traverse_util
+from jax.typing import DTypeLike
+
+from vrdjax.training.config import Config
+from vrdjax.training.optimizer import make_optimizer
+from vrdjax.training.task import Task, Weights
+
+SKIPPED = "skipped_steps"
+
+
+class TrainState(NamedTuple):
+    weights: Weights
+    optimizer: Any
+    counters: dict[str, Any]  # totals over the run
+
+
+def compute_dtype(config: Config) -> DTypeLike:
+    if config.dtype == "auto":
+        return jnp.float32 if jax.default_backend() == "cpu" else jnp.bfloat16
+    return jnp.dtype(config.dtype)
+
+
+def weights_of(model: nnx.Module) -> Weights:
+    weights: Weights = traverse_util.flatten_dict(nnx.to_pure_dict(nnx.state(model)), sep="/")
+    return weights
+
+
+class Skeleton:
+    """A task's model without its weights."""
+
+    def __init__(self, task: Task) -> None:
+        model = jax.eval_shape(lambda: task.build_model(nnx.Rngs(0)))
+        self.graph = nnx.graphdef(model)
+        self.shapes = weights_of(model)
+
+    def __call__(self, weights: Weights) -> Any:
+        return nnx.merge(self.graph, traverse_util.unflatten_dict(weights, sep="/"))
+
+
+def random_weights(task: Task) -> Weights:
+    """Drawn on the CPU, so that a seed means the same weights on any hardware."""
+
+    def draw(seed: jax.Array) -> Weights:
+        return weights_of(task.build_model(nnx.Rngs(jax.random.key(seed, impl="unsafe_rbg"))))
+
+    with jax.default_device(jax.local_devices(backend="cpu")[0]):
+        weights: Weights = jax.device_get(jax.jit(draw)(task.config.seed))
+    return weights
+
+
+def blank_state(task: Task, skeleton: Skeleton) -> TrainState:
+    """All zeros, on the host. Adam starts from zeros too."""
+    optimizer = jax.eval_shape(make_optimizer(task.config.train).init, skeleton.shapes)
+    counters = dict.fromkeys([SKIPPED, *task.counters], jax.ShapeDtypeStruct((), np.int32))
+    shapes = TrainState(skeleton.shapes, optimizer, counters)
+    state: TrainState = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes)
+    return state

@@ -1,0 +1,55 @@
+"""Keeping the devices busy: steps compiled ahead, and batches loaded ahead."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import jax
+
+from vrdjax.data.loader import prefetch, worker_threads
+from vrdjax.training import distributed
+from vrdjax.training.batches import TrainingBatches
+from vrdjax.training.state import Skeleton, TrainState
+from vrdjax.training.step import make_step
+from vrdjax.training.task import Arrays, Task
+
+
+class Stepper:
+    def __init__(
+        self, task: Task, skeleton: Skeleton, batches: TrainingBatches, like: TrainState
+    ) -> None:
+        self.batches, self.like = batches, like
+        self.mesh = distributed.make_mesh(jax.devices())
+        self.step = make_step(task, skeleton, self.mesh)
+        self._compiler = ThreadPoolExecutor(worker_threads(), thread_name_prefix="compile")
+        self._compiled: dict[int, Any] = {}
+
+    def compile(self, steps: range) -> None:
+        """Start compiling for every bucket that these steps need."""
+        for step in steps[: 2 * self.batches.order.steps_per_epoch]:
+            self._executable(self.batches.bucket(step))
+
+    def run(self, state: TrainState, steps: range) -> Iterator[tuple[TrainState, dict[str, Any]]]:
+        """The state and metrics after each step. Asking for the next destroys that state."""
+        state = distributed.to_devices(state, distributed.replicated(self.mesh))
+        on_cpu = jax.default_backend() == "cpu"
+        threads = 1 if on_cpu else worker_threads()
+        for step, batch in zip(
+            steps, prefetch(self._load, steps, threads, 2 * threads), strict=True
+        ):
+            state, metrics = self._executable(self.batches.bucket(step)).result()(state, batch)
+            if on_cpu:  # several CPU devices deadlock when steps pile up
+                jax.block_until_ready(metrics)
+            yield state, metrics
+
+    def close(self) -> None:
+        self._compiler.shutdown(wait=False, cancel_futures=True)
+
+    def _load(self, step: int) -> Arrays:
+        return distributed.to_devices(self.batches(step), distributed.by_example(self.mesh))
+
+    def _executable(self, bucket: int) -> Any:
+        if bucket not in self._compiled:
+            lowered = self.step.lower(self.like, self.batches.shapes(bucket))
+            self._compiled[bucket] = self._compiler.submit(lowered.compile)
+        return self._compiled[bucket]
