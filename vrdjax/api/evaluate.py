@@ -85,6 +85,8 @@ def _counted_videos(
         )
     ids = list(names if wanted is None else dict.fromkeys(wanted))
     predicted = [video_id for video_id in ids if video_id in file.videos]
+    if only_predicted and not predicted:
+        raise InputError(f"{file.path} names none of the videos to count")
     if only_predicted:
         ids = predicted
     elif len(predicted) < len(ids):

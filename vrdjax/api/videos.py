@@ -65,7 +65,7 @@ def _checked_tracklet(tracklet: Tracklet) -> Tracklet:
         if not np.isfinite(tracklet.score):
             raise InputError(f"its score is {tracklet.score}")
         limits.require_at_most(tracklet.end, limits.FRAMES, "frames")
-        checks.require_finite(boxes)
+        checks.require_finite(boxes, range(*tracklet.span))
         checks.require_pixels(boxes)
         checks.require_upright(Track("", np.arange(*tracklet.span), boxes))
         appearance = tracklet.appearance

@@ -192,7 +192,14 @@ class Annotations:
         limits.require_at_most(self._archive.getinfo(name).file_size, limits.VIDEO_BYTES, "bytes")
         try:
             text = self._archive.read(name)
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            OSError,
+            RuntimeError,
+            ValueError,
+        ) as error:
             raise InputError(f"cannot be unzipped ({error}); fetch the zip again") from None
         return decode(text, schema)
 
@@ -232,7 +239,10 @@ def _tracks(file: _File) -> Iterator[Track]:
             if tid not in category:
                 raise InputError(f"at frame {frames[tid][0]}, but not in subject/objects")
             track = Track(
-                category[tid], np.array(frames[tid]), checks.as_boxes(corners[tid]), id=tid
+                category[tid],
+                np.array(frames[tid]),
+                checks.as_boxes(corners[tid], frames[tid]),
+                id=tid,
             )
             checks.require_rising(track)
             checks.require_upright(track)

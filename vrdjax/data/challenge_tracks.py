@@ -41,7 +41,7 @@ def _track(entry: _Entry, position: int) -> Track:
     except ValueError as error:
         raise InputError(f"the keys of `trajectory` must be frame numbers ({error})") from None
     order = np.argsort(frames)
-    boxes = checks.as_boxes(list(entry.trajectory.values()))[order]
+    boxes = checks.as_boxes(list(entry.trajectory.values()), numbers)[order]
     checks.require_pixels(boxes)
     has_id = isinstance(entry.tid, int) and abs(entry.tid) < 2**31
     track = Track(

@@ -20,16 +20,16 @@ Name = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
 Score = Annotated[float, msgspec.Meta(ge=-1e30, le=1e30)]
 
 
-def as_boxes(rows: Sequence[Box]) -> Boxes:
+def as_boxes(rows: Sequence[Box], frames: Sequence[int]) -> Boxes:
     boxes = np.fromiter(itertools.chain.from_iterable(rows), float, 4 * len(rows)).reshape(-1, 4)
-    require_finite(boxes)
+    require_finite(boxes, frames)
     return boxes
 
 
-def require_finite(boxes: Boxes) -> None:
+def require_finite(boxes: Boxes, frames: Sequence[int]) -> None:
     if not np.abs(boxes).max(initial=0) <= limits.PIXELS:
         row = int(np.argmin((np.abs(boxes) <= limits.PIXELS).all(axis=1)))
-        raise InputError(f"box {row} is {boxes[row].tolist()}, which is not a place in a frame")
+        raise InputError(f"the box at frame {frames[row]} is not a place: {boxes[row].tolist()}")
 
 
 def require_upright(track: Track) -> None:

@@ -30,9 +30,24 @@ def decode(text: bytes | msgspec.Raw, schema: type[Decoded]) -> Decoded:
     except msgspec.ValidationError as error:
         raise InputError(str(error)) from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(
-            f"not valid UTF-8 JSON ({error}); is it cut short, or does it hold a NaN?"
-        ) from None
+        place = _place_of_nan(bytes(text), schema)
+        if place:
+            raise InputError(f"a number is NaN or infinite - at {place}") from None
+        raise InputError(f"not valid UTF-8 JSON, perhaps cut short ({error})") from None
+
+
+def _place_of_nan(text: bytes, schema: type[Any]) -> str | None:
+    """Python writes NaN and Infinity, which are not JSON. For null, the schema says where."""
+    text, count = re.subn(rb"-?\b(NaN|Infinity)\b", b"null", text.removeprefix(codecs.BOM_UTF8))
+    if not count:
+        return None
+    try:
+        msgspec.json.decode(text, type=schema, strict=False)
+    except msgspec.ValidationError as error:
+        return str(error).partition(" - at ")[2] or None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+    return f"byte {text.find(b'null')}"
 
 
 def convert(value: Any, schema: type[Decoded]) -> Decoded:
@@ -139,7 +154,9 @@ def _keys_and_closing_brace(file: IO[bytes], extent: Extent) -> tuple[list[Exten
             chunk = re.sub(rb"(?s)\\.", b"__", b"_" + chunk[1:] if escaped else chunk)
             escaped = chunk.endswith(b"\\")
         text = np.frombuffer(chunk, np.uint8)
-        places = np.flatnonzero((text == QUOTE) | (text == COLON) | (text >= OPEN))
+        places = np.flatnonzero(
+            (text == QUOTE) | (text == COLON) | (text == OPEN) | (text == CLOSE)
+        )
         if not len(places):
             continue
         marks, places = text[places], places + offset

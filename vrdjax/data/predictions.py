@@ -1,5 +1,6 @@
 """Prediction files in the challenge's submission format, read and written a video at a time."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
@@ -133,7 +134,7 @@ class PredictionFile:
         text = bytes(raw)
         if text not in seen:  # a pair's predicates mostly repeat one trajectory
             with located(place):
-                boxes = checks.as_boxes(decode(text, list[Box]))
+                boxes = checks.as_boxes(decode(text, list[Box]), range(span[0], sys.maxsize))
                 checks.require_pixels(boxes)
             seen[text] = boxes, int(is_inverted(boxes).sum())
         boxes, inverted = seen[text]

@@ -34,7 +34,7 @@ class SelfAttention(nnx.Module):
         position: Float[Array, "token dim"] | float = 0.0,
         valid: Bool[Array, " token"] | None = None,
     ) -> Float[Array, "token dim"]:
-        by_head = (len(x), self.heads, -1)
+        by_head = (x.shape[0], self.heads, -1)
         queries, keys = (y.reshape(by_head) for y in jnp.split(self.query_key(x + position), 2, -1))
         scores = jnp.einsum("qhd,khd->hqk", queries * queries.shape[-1] ** -0.5, keys)
         if valid is not None:

@@ -50,14 +50,16 @@ def predict(
         merged = [each[0] if len(each) == 1 else task.merge(each) for each in by_item]
         return list(zip(batch[0], merged, strict=True))
 
-    threads = worker_threads()
-    for pairs in prefetch(run, _batches(task, items), threads, ahead=threads):
+    threads, batches = worker_threads(), like_sized(task, items, jax.default_backend() == "cpu")
+    for pairs in prefetch(run, batches, threads, ahead=threads):
         yield from pairs
 
 
-def _batches(task: Task, items: Iterable[Item]) -> Iterator[tuple[list[Item], int, int]]:
+def like_sized(
+    task: Task, items: Iterable[Item], on_cpu: bool
+) -> Iterator[tuple[list[Item], int, int]]:
     """(items, rows, bucket). A bucket keeps one number of rows, and so compiles once."""
-    most, budget = CPU_BATCH if jax.default_backend() == "cpu" else ACCELERATOR_BATCH
+    most, budget = CPU_BATCH if on_cpu else ACCELERATOR_BATCH
     devices = jax.local_device_count()
     waiting: dict[int, list[Item]] = defaultdict(list)
     rows: dict[int, int] = {}

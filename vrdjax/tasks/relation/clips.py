@@ -74,8 +74,10 @@ def _cut(video: Video, stretch: Stretch, frames: Span, vocabulary: Vocabulary) -
 
 def mirror_image(predicate: str) -> str:
     """`walk_left` for `walk_right`."""
-    swap = {"left": "right", "right": "left", "Left": "Right", "Right": "Left"}
-    return re.sub(r"(?<![a-z])(left|right)|Left|Right", lambda word: swap[word[0]], predicate)
+    swap = {"left": "right", "Left": "Right", "LEFT": "RIGHT"}
+    swap |= {right: left for left, right in swap.items()}
+    words = r"(?<![a-z])(left|right)|Left|Right|(?<![A-Z])(LEFT|RIGHT)"
+    return re.sub(words, lambda word: swap[word[0]], predicate)
 
 
 def _mirrored(clip: Clip, vocabulary: Vocabulary) -> Clip:

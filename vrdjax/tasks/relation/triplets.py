@@ -40,13 +40,13 @@ def top_triplets(outputs: Outputs, tracklets: Tracklets, config: InferenceConfig
     is_possible = (subject != target) & (spans[..., 0].max(axis=0) < spans[..., 1].min(axis=0))
     score = jnp.where(is_possible[:, None], score, -jnp.inf)
 
-    shape = len(tracklets.valid), len(tracklets.valid), probabilities.shape[-1]
-    code = (subject * shape[1] + target)[:, None] * shape[2] + predicate
-    code, loss = jax.lax.sort((code.ravel(), -score.ravel()), num_keys=2)
-    score = jnp.where(jnp.diff(code, prepend=-1) == 0, -jnp.inf, -loss)
+    size, predicates = tracklets.valid.shape[0], probabilities.shape[-1]
+    code = (subject * size + target)[:, None] * predicates + predicate
+    code, negated = jax.lax.sort((code.ravel(), -score.ravel()), num_keys=2)
+    score = jnp.where(jnp.diff(code, prepend=-1) == 0, -jnp.inf, -negated)
     score, best = jax.lax.top_k(score, min(config.relations_per_video, len(score)))
-    pair, predicate = jnp.divmod(code[best], shape[2])
-    return Triplets(pair // shape[1], predicate, pair % shape[1], score)
+    pair, predicate = jnp.divmod(code[best], predicates)
+    return Triplets(pair // size, predicate, pair % size, score)
 
 
 def to_relations(video: Video, triplets: Triplets, vocabulary: Vocabulary) -> list[Relation]:

@@ -1,0 +1,50 @@
+import os
+import pathlib
+
+import pytest
+
+os.environ["JAX_PLATFORMS"] = "cpu"
+os.environ["EPATH_USE_TF"] = "false"
+
+import jax
+
+import vrdjax
+from tests.support import TINY
+from vrdjax.training.distributed import configure_runtime
+
+jax.config.update("jax_num_cpu_devices", 4)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_compilation_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    configure_runtime()
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = pathlib.Path(os.environ.get("VRDJAX_DATA", "/nonexistent")).absolute()
+    if not folder.is_dir():
+        pytest.skip("VRDJAX_DATA does not name a folder of the public data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def vidvrd_zip(real_data):
+    return real_data / "vidvrd" / "VidVRD-dataset.zip"
+
+
+@pytest.fixture(scope="session")
+def scenes(tmp_path_factory):
+    """Records of 110 training and 11 test scenes."""
+    out = tmp_path_factory.mktemp("scenes") / "records"
+    vrdjax.prepare("scenes", out, count=110)
+    return out
+
+
+@pytest.fixture(scope="session")
+def finished_run(tmp_path_factory, scenes):
+    """A tiny model of boxes alone. Tests that change the folder work on a copy."""
+    workdir = tmp_path_factory.mktemp("finished") / "run"
+    vrdjax.train("demo", workdir, TINY | {"data.dir": scenes})
+    return workdir

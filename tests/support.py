@@ -1,0 +1,119 @@
+"""Small models, files and processes for the tests."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+import numpy as np
+
+import vrdjax
+from vrdjax.data.records import Records
+from vrdjax.tasks import make_task
+from vrdjax.training.export import read_export
+from vrdjax.training.state import Skeleton
+
+TINY = {
+    "model.dim": 16,
+    "model.hidden_dim": 16,
+    "model.heads": 2,
+    "model.decoder_layers": 1,
+    "model.appearance": False,
+    "data.validation_split": "test[::2]",
+    "train.batch_size": 8,
+    "train.steps": 60,
+    "train.log_every": 1,
+    "train.evaluate_every": 20,
+    "train.checkpoint_every": 10,
+}
+
+
+def task_for(records, config="demo", **overrides):
+    settings = {key.replace("__", "."): value for key, value in overrides.items()}
+    return make_task(vrdjax.load_config(config, settings).to_dict(), Records(records).facts)
+
+
+def noisy_weights(task, seed=0):
+    """With no weight at zero or one, so that none can be left out unnoticed."""
+    rng = np.random.default_rng(seed)
+    return {
+        name: (rng.normal(name.endswith("scale"), 0.25, each.shape)).astype(np.float32)
+        for name, each in sorted(Skeleton(task).shapes.items())
+    }
+
+
+def annotation(video_id="clip", frames=6):
+    """A dog that chases a ball."""
+
+    def box(tid, x):
+        return {"tid": tid, "bbox": {"xmin": x, "ymin": 10, "xmax": x + 20, "ymax": 40}}
+
+    chase = {"subject_tid": 0, "object_tid": 3, "predicate": "chase"}
+    return {
+        "video_id": video_id,
+        "width": 320,
+        "height": 240,
+        "frame_count": frames,
+        "fps": 25,
+        "subject/objects": [{"tid": 0, "category": "dog"}, {"tid": 3, "category": "ball"}],
+        "trajectories": [[box(0, 10 + k), box(3, 100 + k)] for k in range(frames)],
+        "relation_instances": [chase | {"begin_fid": 0, "end_fid": frames}],
+    }
+
+
+def track(category="dog", x=10, frames=range(6), **more):
+    trajectory = {str(k): [x + k, 10, x + k + 20, 40] for k in frames}
+    return {"category": category, "score": 0.9, "trajectory": trajectory, **more}
+
+
+def save(path, value):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value))
+    return path
+
+
+def start_training(workdir, settings, *flags, config="demo", devices=1, **options):
+    """`python -m vrdjax.main`, as its own process."""
+    overrides = [f"--config.{key}={value}" for key, value in settings.items()]
+    command = [sys.executable, "-m", "vrdjax.main", "--config", config, "--workdir", str(workdir)]
+    return subprocess.Popen(
+        [*command, *overrides, *flags],
+        env=os.environ | {"JAX_NUM_CPU_DEVICES": str(devices)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        **options,
+    )
+
+
+def finish(process, status=0, timeout=400):
+    try:
+        output, _ = process.communicate(timeout=timeout)
+    finally:
+        process.kill()
+    assert process.returncode == status, output
+    return output
+
+
+def wait_until(condition, process, timeout=300):
+    deadline = time.monotonic() + timeout
+    while not condition():
+        assert process.poll() is None, process.stdout.read()
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def logged(workdir):
+    path = workdir / "metrics.jsonl"
+    lines = path.read_text().split("\n")[:-1] if path.exists() else []
+    return [json.loads(line) for line in lines]
+
+
+def last_step(workdir):
+    return max((row["step"] for row in logged(workdir)), default=0)
+
+
+def assert_same_weights(first, second):
+    (_, ours), (_, theirs) = read_export(first), read_export(second)
+    assert {k: v.tobytes() for k, v in ours.items()} == {k: v.tobytes() for k, v in theirs.items()}

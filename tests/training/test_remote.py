@@ -1,0 +1,42 @@
+"""`gs://` paths, on a file system in memory."""
+
+import fsspec
+import pytest
+from etils.epath import backend
+from fsspec.implementations.memory import MemoryFileSystem
+
+import vrdjax
+from tests.support import TINY, assert_same_weights
+from vrdjax.files import as_path
+
+
+class Bucket(MemoryFileSystem):
+    protocol = "gs"
+
+    @classmethod
+    def _strip_protocol(cls, path):
+        return super()._strip_protocol(str(path).removeprefix("gs://"))
+
+    def _open(self, path, mode="rb", **options):
+        assert "a" not in mode, "an object store cannot append"
+        if "r" in mode:  # each reader has its own position
+            return fsspec.implementations.memory.MemoryFile(data=self.cat_file(path))
+        return super()._open(path, mode, **options)
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    monkeypatch.setattr(backend._FileSystemSpecBackend, "_get_filesystem", lambda *_: Bucket())
+    yield "gs://bucket"
+    Bucket.store.clear()
+
+
+def test_records_and_a_resumed_run_in_a_bucket(bucket, finished_run):
+    vrdjax.prepare("scenes", f"{bucket}/records", count=110)
+    run, settings = as_path(f"{bucket}/run"), TINY | {"data.dir": f"{bucket}/records"}
+    vrdjax.train("demo", run, settings)
+    (run / "export").rmtree()
+    (run / "checkpoints" / "60" / "manifest.json").unlink()  # as an interrupted upload leaves it
+    vrdjax.train("demo", run, settings)
+    assert_same_weights(run / "export", finished_run / "export")
+    assert len((run / "metrics.jsonl").read_text().splitlines()) == 60

@@ -1,0 +1,59 @@
+import jax
+import numpy as np
+import pytest
+from jax.sharding import AbstractMesh
+
+from tests.support import noisy_weights, task_for
+from vrdjax.data.records import Records
+from vrdjax.training.batches import TrainingBatches
+from vrdjax.training.distributed import make_mesh
+from vrdjax.training.state import Skeleton, blank_state
+from vrdjax.training.step import make_step
+
+# As many queries as the paper has, so that the matcher's operands are large enough to deadlock.
+SETTINGS = {"model__dim": 16, "model__hidden_dim": 16, "model__anchor_centres": 48}
+
+
+def first_step(scenes, devices, **overrides):
+    task = task_for(scenes, **SETTINGS, **overrides)
+    skeleton, batch = Skeleton(task), TrainingBatches(task, Records(scenes))(0)
+    state = blank_state(task, skeleton)._replace(weights=noisy_weights(task))
+    step = make_step(task, skeleton, make_mesh(jax.devices()[:devices]))
+    return lambda change=lambda batch: batch: jax.device_get(step(state, change(batch))), state
+
+
+@pytest.fixture(scope="module")
+def on_one_device(scenes):
+    return first_step(scenes, 1)
+
+
+@pytest.mark.parametrize("accumulate", [1, 2])
+def test_four_devices_give_the_loss_and_gradients_of_one(scenes, on_one_device, accumulate):
+    (expected, theirs), (found, ours) = (
+        on_one_device[0](),
+        first_step(scenes, 4, train__accumulate=accumulate)[0](),
+    )
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=1e-5), ours, theirs)
+    gradients = [state.optimizer[1][0].mu for state in (found, expected)]  # a tenth of them
+    assert max(np.abs(each).max() for each in gradients[0].values()) > 1e-2
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-6), *gradients)
+
+
+def test_a_nan_reaches_neither_the_weights_nor_the_optimizer(on_one_device):
+    def poisoned(batch):
+        spatial = batch.tracklets.spatial.copy()
+        spatial[3, 0] = np.nan
+        return batch._replace(tracklets=batch.tracklets._replace(spatial=spatial))
+
+    step, before = on_one_device
+    after, metrics = step(poisoned)
+    assert metrics["skipped_steps"] == 1
+    jax.tree.map(np.testing.assert_array_equal, after[:2], before[:2])
+
+
+def test_the_step_lowers_for_a_tpu_pod(scenes):
+    task = task_for(scenes, "vidor", train__batch_size=32, loss__matcher="device", dtype="bfloat16")
+    skeleton, batch = Skeleton(task), TrainingBatches(task, Records(scenes)).shapes(32)
+    mesh = AbstractMesh((32,), ("batch",))
+    traced = make_step(task, skeleton, mesh).trace(blank_state(task, skeleton), batch)
+    assert "num_partitions = 32" in traced.lower(lowering_platforms=("tpu",)).as_text()
