@@ -72,8 +72,8 @@ def new_folder(path: PathLike) -> Iterator[pathlib.Path]:
 
 
 def require_unused(folder: PathLike) -> None:
-    folder = as_path(folder)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    path = as_path(folder)
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{folder} already exists; remove it or choose another folder")
 
 

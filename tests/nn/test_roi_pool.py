@@ -17,7 +17,7 @@ def literal_max_pool(features, start, stop, bins):
 
 
 def pooled(pool, features, regions):
-    return jnp.einsum("rbw,bwd->rbd", jax.vmap(pool.select)(regions), pool.tabulate(features))
+    return jnp.stack(pool.read(pool.tabulate(features), regions), axis=1)
 
 
 @pytest.mark.parametrize(("points", "bins"), [(32, 7), (8, 7), (5, 2), (3, 4)])

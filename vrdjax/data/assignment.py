@@ -28,6 +28,6 @@ def assign(objects: Sequence[Tracklet], tracklets: Sequence[Tracklet], frames: S
         for column, second in columns.items():
             overlaps[row, column] = viou(first.boxes, first.begin, second.boxes, second.begin)
     assigned = (overlaps > MIN_VIOU) & (overlaps == overlaps.max(axis=0, initial=0))
-    for row in np.flatnonzero(~assigned.any(axis=1) & overlaps.any(axis=1)):
+    for row in np.flatnonzero(~assigned.any(axis=1) & overlaps.any(axis=1)).tolist():
         assigned[row, overlaps[row].argmax()] = True
-    return Stretch(*frames, tuple(map(tuple, np.argwhere(assigned).tolist())))
+    return Stretch(*frames, tuple((row, column) for row, column in np.argwhere(assigned).tolist()))

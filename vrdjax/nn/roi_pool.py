@@ -1,22 +1,25 @@
-"""One-dimensional RoI pooling, in a form that is all matrix products.
+"""One-dimensional RoI pooling of many regions of one short sequence.
 
 A sequence of a few dozen points has few distinct windows for each bin. `tabulate` pools each of
-them once. `select` gives the weights with which a region reads that table. So the pooled features
-of a region are `einsum("bw,bwd->bd", select(region), tabulate(features))`, and a linear layer that
-follows the pooling can be applied to the table instead of to every region.
+them once, and `read` looks up every region's bins. Reading is linear, so a linear layer that
+follows the pooling can be applied to the tables instead of to every region.
 """
 
 import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
+import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float
+from jaxtyping import Array, Float, Int
 
 from vrdjax.geometry import Integers
 
 Index = TypeVar("Index", Array, Integers)
+Tables: TypeAlias = Sequence[Float[Array, "window dim"]]  # one a bin
+Bins: TypeAlias = list[Float[Array, "region dim"]]
 
 ROUNDING = 1e-3  # of a point: an edge this near to a boundary is on it, on any hardware
 
@@ -36,13 +39,35 @@ def max_pool(features: Float[Array, "point dim"], bins: int) -> Float[Array, "bi
     return jnp.stack([features[start:stop].max(axis=0) for start, stop in edges])
 
 
+def _take_rows(table: Float[Array, "row dim"], rows: Int[Array, " n"]) -> Float[Array, "n dim"]:
+    """`table[rows]`, with zeros for a row past the end."""
+    shape = table.shape
+
+    @jax.custom_vjp
+    def take(table: Array, rows: Array) -> Array:
+        return table.at[rows].get(mode="fill", fill_value=0)
+
+    def backward(rows: Array, gradient: Array) -> tuple[Array, None]:
+        # An accelerator's scatter is slow, and adds in no fixed order.
+        return jax.lax.platform_dependent(
+            cpu=lambda: jnp.zeros(shape, gradient.dtype).at[rows].add(gradient, mode="drop"),
+            default=lambda: jax.nn.one_hot(rows, shape[0], axis=0, dtype=gradient.dtype) @ gradient,
+        ), None
+
+    take.defvjp(lambda table, rows: (take(table, rows), rows), backward)
+    return take(table, rows)
+
+
 @functools.cache
-def _windows(points: int, bins: int) -> Integers:
-    """[bin, window]: each window that a bin can have, as (length - 1) * points + start; or -1."""
-    start, stop = _bin_edges(*np.triu_indices(points + 1, k=1), bins)
-    distinct = [np.unique(codes) for codes in ((stop - start - 1) * points + start).T]
-    width = -(-max(map(len, distinct)) // 8) * 8  # matrix units want multiples of 8
-    return np.array([np.pad(d, (0, width - len(d)), constant_values=-1) for d in distinct])
+def _windows(points: int, bins: int) -> tuple[list[Integers], Integers]:
+    """Each bin's windows, as (length - 1) * points + start, and the rows of [start, stop, bin]."""
+    regions = np.triu_indices(points + 1, k=1)
+    start, stop = _bin_edges(*regions, bins)
+    windows, rows = [], np.full((points + 1, points + 1, bins), points**2, np.int32)
+    for number, codes in enumerate(((stop - start - 1) * points + start).T):
+        distinct, rows[(*regions, number)] = np.unique(codes, return_inverse=True)
+        windows.append(distinct)
+    return windows, rows
 
 
 @dataclass(frozen=True)
@@ -50,40 +75,45 @@ class MaxPool:
     points: int
     bins: int
 
-    def tabulate(self, features: Float[Array, "point dim"]) -> Float[Array, "bin window dim"]:
-        windows = _windows(self.points, self.bins)
+    def tabulate(self, features: Float[Array, "point dim"]) -> Tables:
+        windows, _ = _windows(self.points, self.bins)
         maxima = [features]  # of the windows of 1, 2, ... points that start at each point
-        for shift in range(1, windows.max() // self.points + 1):
+        for shift in range(1, max(map(max, windows)) // self.points + 1):
             maxima.append(jnp.maximum(maxima[-1], jnp.roll(features, -shift, axis=0)))
-        choice = windows[..., None] == jnp.arange(len(maxima) * self.points)
-        return choice.astype(features.dtype) @ jnp.concatenate(maxima)
+        every_window = jnp.concatenate(maxima)
+        return [_take_rows(every_window, jnp.asarray(each)) for each in windows]
 
-    def select(self, region: Float[Array, "2"]) -> Float[Array, "bin window"]:
-        """`region` is in fractions of the sequence. An empty one selects zeros."""
-        start = jnp.floor(region[0] * self.points + ROUNDING).astype(int)
-        stop = jnp.ceil(region[1] * self.points - ROUNDING).astype(int)
-        first, last = _bin_edges(start, stop, self.bins)
-        codes = (last - first - 1) * self.points + first
-        is_empty = (region[1] - region[0]) * self.points < 2 * ROUNDING
-        return (jnp.where(is_empty, -2, codes)[:, None] == _windows(self.points, self.bins)) * 1.0
+    def read(self, tables: Tables, regions: Float[Array, "region 2"]) -> Bins:
+        """`regions` are in fractions of the sequence. An empty one reads zeros."""
+        begin, end = regions.T * self.points
+        start, stop = jnp.floor(begin + ROUNDING).astype(int), jnp.ceil(end - ROUNDING).astype(int)
+        stop = jnp.where(end - begin < 2 * ROUNDING, 0, stop)
+        rows = jnp.asarray(_windows(self.points, self.bins)[1])[start, stop]
+        return [_take_rows(table, rows[:, number]) for number, table in enumerate(tables)]
 
 
 @dataclass(frozen=True)
 class AveragePool:
-    """Exact averages over each bin, so gradients reach the region's edges."""
+    """Exact averages over each bin, so gradients reach the regions' edges."""
 
     points: int
     bins: int
 
-    def tabulate(self, features: Float[Array, "point dim"]) -> Float[Array, "bin window dim"]:
-        return jnp.broadcast_to(features, (self.bins, *features.shape))
+    def tabulate(self, features: Float[Array, "point dim"]) -> Tables:
+        return [features] * self.bins
 
-    def select(self, region: Float[Array, "2"]) -> Float[Array, "bin window"]:
-        width = (region[1] - region[0]) * self.points / self.bins
-        starts = (region[0] * self.points + width * jnp.arange(self.bins))[:, None]
-        point = jnp.arange(self.points)
-        covered = jnp.minimum(starts + width, point + 1) - jnp.maximum(starts, point)
-        return jnp.maximum(covered, 0) / jnp.maximum(width, ROUNDING)
+    def read(self, tables: Tables, regions: Float[Array, "region 2"]) -> Bins:
+        begin, end = regions.T[..., None] * self.points
+        width, point = (end - begin) / self.bins, jnp.arange(self.points)
+
+        def weights(start: Array) -> Array:
+            covered = jnp.minimum(start + width, point + 1) - jnp.maximum(start, point)
+            return jnp.maximum(covered, 0) / jnp.maximum(width, ROUNDING)
+
+        return [
+            weights(begin + number * width).astype(table.dtype) @ table
+            for number, table in enumerate(tables)
+        ]
 
 
 RoIPool: TypeAlias = MaxPool | AveragePool

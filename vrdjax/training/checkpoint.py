@@ -78,8 +78,8 @@ class Checkpoints:
             except InputError as error:
                 damaged[step] = error
                 continue
-            for later, error in damaged.items():
-                note(f"checkpoint {later} is damaged ({error}); using checkpoint {step}")
+            for later, damage in damaged.items():
+                note(f"checkpoint {later} is damaged ({damage}); using checkpoint {step}")
                 self._set_aside(later)
             return step, state
         if any((self.folder / str(step) / MANIFEST).exists() for step in damaged):

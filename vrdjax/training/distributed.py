@@ -6,7 +6,7 @@ import json
 import os
 import pathlib
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import jax
 import numpy as np
@@ -23,13 +23,14 @@ HEARTBEAT_SECONDS = 60  # a host that is silent for this long ends the run on al
 
 def configure_runtime() -> None:
     """Call before the first computation. It leaves alone whatever the user has set."""
+    settings = jax.config.values
     # The matcher's callback needs a free thread for each CPU device, or XLA deadlocks.
-    if "device_count" in os.environ.get("XLA_FLAGS", "") or jax.config.jax_num_cpu_devices > 1:
+    if "device_count" in os.environ.get("XLA_FLAGS", "") or settings["jax_num_cpu_devices"] > 1:
         os.environ.setdefault("PJRT_NPROC", str(max(32, os.cpu_count() or 1)))
-    platforms = jax.config.jax_platforms
+    platforms = settings["jax_platforms"]
     if platforms and "cpu" not in platforms:
         jax.config.update("jax_platforms", f"{platforms},cpu")
-    if jax.config.jax_compilation_cache_dir is None:
+    if settings["jax_compilation_cache_dir"] is None:
         cache = pathlib.Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser()
         jax.config.update("jax_compilation_cache_dir", str(cache / "vrdjax" / "xla"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
@@ -117,5 +118,4 @@ def on_every_host(function: Callable[[], Value]) -> list[Value]:
 
 def on_leader(function: Callable[[], Value]) -> Value:
     """`on_every_host`, where only the leader calls `function`."""
-    result: Any = on_every_host(lambda: function() if is_leader() else None)[0]
-    return result  # type: ignore[no-any-return]
+    return cast(Value, on_every_host(lambda: function() if is_leader() else None)[0])

@@ -11,7 +11,7 @@ from vrdjax.data.loader import bucket_for, prefetch, worker_threads
 from vrdjax.data.records import Records
 from vrdjax.training.distributed import by_example, make_mesh, on_every_host, replicated
 from vrdjax.training.state import Skeleton
-from vrdjax.training.task import Arrays, Item, Prediction, Task, Weights
+from vrdjax.training.task import Item, Prediction, Task, Weights
 
 # A device's share of a batch: at most this many items, and this much of what the buckets count.
 CPU_BATCH = 8, 32
@@ -35,7 +35,7 @@ class Predictor:
         batch = self.task.collate(examples + examples[-1:] * (rows - len(items)), bucket)
         outputs = self.infer(self.weights, jax.device_put(batch, by_example(self.mesh)))
         leaves, structure = jax.tree.flatten(jax.device_get(outputs))
-        rows_of: Iterator[Arrays] = map(structure.unflatten, zip(*leaves, strict=True))
+        rows_of = (jax.tree.unflatten(structure, row) for row in zip(*leaves, strict=True))
         return [self.task.decode(item, row) for item, row in zip(items, rows_of, strict=False)]
 
 

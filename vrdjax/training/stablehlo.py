@@ -17,7 +17,7 @@ def serialized_inference(task: Task, skeleton: Skeleton, weights: Weights) -> by
     names = [jax.tree_util.keystr(path[-1:], simple=True) for path, _ in leaves]
 
     def infer(arrays: dict[str, Any]) -> dict[str, Any]:
-        inputs = structure.unflatten([arrays[name] for name in names])
+        inputs = jax.tree.unflatten(structure, [arrays[name] for name in names])
         outputs: dict[str, Any] = task.infer(skeleton(jax.device_put(weights)), inputs)._asdict()
         return outputs
 

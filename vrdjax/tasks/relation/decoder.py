@@ -1,5 +1,6 @@
 """The temporal-aware decoder (section 3.2), for one video."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax
@@ -64,25 +65,21 @@ class RoIValues(nnx.Module):
 
     def __call__(
         self,
-        table: Float[Array, "tracklet bin window dim"],
+        tables: Sequence[Float[Array, "tracklet window dim"]],
         spans: Float[Array, "tracklet 2"],
         slots: Float[Array, "query 2"],
         attention: Float[Array, "role query tracklet"],
     ) -> Float[Array, "role query dim"]:
-        def select(span: Array, slot: Array) -> Array:
-            return self.pool.select(shared_region(slot, span)).astype(table.dtype)
-
-        first, second = jax.tree.map(
-            lambda weight: weight.astype(table.dtype), (self.mlp.first, self.mlp.second)
-        )
-        selection = jax.vmap(jax.vmap(select, (None, 0)), (0, None))(spans, slots)
-        # The MLP's first layer is linear, so it runs on the table, before any query reads it.
-        kernel = first.kernel[...].reshape(self.pool.bins, table.shape[-1], -1)
-        projected = jnp.einsum("tbwd,bdh->tbwh", table, kernel)
-        hidden = jax.nn.relu(jnp.einsum("tqbw,tbwh->tqh", selection, projected) + first.bias[...])
+        dtype, dim = tables[0].dtype, tables[0].shape[-1]
+        first, second = jax.tree.map(lambda x: x.astype(dtype), (self.mlp.first, self.mlp.second))
+        # The MLP's first layer is linear, so it runs on the tables, before any query reads them.
+        kernels = first.kernel[...].reshape(self.pool.bins, dim, -1)
+        projected = [table @ kernel for table, kernel in zip(tables, kernels, strict=True)]
+        regions = jax.vmap(jax.vmap(shared_region, (0, None)), (None, 0))(slots, spans)
+        hidden = jax.nn.relu(sum(jax.vmap(self.pool.read)(projected, regions), first.bias[...]))
         # So is its second, which runs after the sum over tracklets.
-        attention = attention.astype(table.dtype)
-        mixed = jnp.einsum("rqt,tqh->rqh", attention, hidden)
+        attention = attention.astype(dtype)
+        mixed = jnp.stack([(each.T[..., None] * hidden).sum(axis=0) for each in attention])
         values: Array = mixed @ second.kernel[...]
         return values + attention.sum(axis=-1, keepdims=True) * second.bias[...]
 
@@ -121,7 +118,7 @@ class DecoderLayer(nnx.Module):
         queries: Float[Array, "query dim"],
         position: Float[Array, "query dim"],
         slots: Float[Array, "query 2"],
-        table: Float[Array, "tracklet bin window dim"],
+        tables: Sequence[Float[Array, "tracklet window dim"]],
         context: Float[Array, "tracklet dim"],
         tracklets: Tracklets,
     ) -> tuple[Float[Array, "query dim"], Float[Array, "role query tracklet"]]:
@@ -129,7 +126,7 @@ class DecoderLayer(nnx.Module):
         log_links = log_role_attention(
             self.link_scores(queries + position, context), tracklets.valid
         )
-        values = self.values(table, tracklets.span, slots, jnp.exp(log_links))
+        values = self.values(tables, tracklets.span, slots, jnp.exp(log_links))
         linked = jax.vmap(MLP.__call__)(self.roles, values).sum(axis=0)  # eq. 6
         queries = self.roles_norm(queries + linked)
         return self.feed_forward_norm(queries + self.feed_forward(queries)), log_links
@@ -152,13 +149,13 @@ class Decoder(nnx.Module):
     def __call__(self, encoded: Encoded, tracklets: Tracklets) -> Decoded:
         anchors = temporal_anchors(*self.grid)
         position = self.position(jnp.asarray(anchors))
-        table = jax.vmap(self.pool.tabulate)(encoded.features)
+        tables = jax.vmap(self.pool.tabulate)(encoded.features)
 
         def decode(
             carry: tuple[Array, Array], layer: DecoderLayer
         ) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
             queries, slots = carry
-            queries, log_links = layer(queries, position, slots, table, encoded.context, tracklets)
+            queries, log_links = layer(queries, position, slots, tables, encoded.context, tracklets)
             slots = regressed_slots(anchors, layer.offsets(queries).astype(jnp.float32))
             return (queries, slots), (log_links, slots)
 

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jaxtyping import Float, Int
 
 from vrdjax.metrics.relation import ranked
-from vrdjax.structures import Relation, Video, Vocabulary
+from vrdjax.structures import Relation, Tracklet, Video, Vocabulary
 from vrdjax.tasks.relation.batch import Tracklets
 from vrdjax.tasks.relation.config import InferenceConfig
 from vrdjax.tasks.relation.model import BACKGROUND, Outputs
@@ -73,7 +73,7 @@ def merge_members(members: Sequence[Sequence[Relation]], limit: int) -> list[Rel
     A member that lacks a triplet counts with the lowest score that it gave any.
     """
     floors = [min((each.score for each in member), default=0.0) for member in members]
-    margins: dict[tuple[Any, ...], float] = defaultdict(float)
+    margins: dict[tuple[Tracklet, str, Tracklet, int, int], float] = defaultdict(float)
     for member, floor in zip(members, floors, strict=True):
         for each in member:
             key = each.subject, each.predicate, each.object, each.begin, each.end
