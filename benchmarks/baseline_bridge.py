@@ -6,7 +6,8 @@ import numpy as np
 import torch
 
 from benchmarks.baseline import Baseline
-from vrdjax.tasks.relation.task import Batch, RelationTask
+from vrdjax.tasks.relation.batch import Batch
+from vrdjax.tasks.relation.task import RelationTask
 from vrdjax.training.task import Weights
 
 
@@ -72,11 +73,11 @@ def to_torch(batch: Batch, device: str) -> Batch:
         tensor = torch.from_numpy(array)
         return tensor if device == "cpu" else tensor.pin_memory().to(device, non_blocking=True)
 
-    tracklets, targets = batch
+    tracklets, _, targets = batch
     count = int(tracklets.valid.sum(-1).max())
     tracklets = tracklets._make(move(np.ascontiguousarray(x[:, :count])) for x in tracklets)
     if targets:
         most = int(targets.valid.sum(-1).max())
         targets = targets._replace(links=targets.links[..., :count])
         targets = targets._make(move(np.ascontiguousarray(x[:, :most])) for x in targets)
-    return Batch(tracklets, targets)
+    return Batch(tracklets, None, targets)

@@ -57,7 +57,7 @@ def baseline_training(export: str, records: str, steps: int, compiled: bool) -> 
 
     def train(count: int) -> Iterable[int]:
         threads = worker_threads()
-        for tracklets, targets in prefetch(
+        for tracklets, _, targets in prefetch(
             lambda step: to_torch(batches(step), device), range(count), threads, 2 * threads
         ):
             loss = baseline.loss(model(tracklets), targets, tracklets.valid, task.config.loss)

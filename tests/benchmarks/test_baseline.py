@@ -25,7 +25,7 @@ def test_equal_outputs_loss_and_gradients(tmp_path):
     grads, metrics = jax.jit(lambda *inputs: gradients(task, skeleton, *inputs))(weights, batch)
     triplets = jax.jit(lambda w, b: task.infer(skeleton(w), b))(weights, batch)
 
-    model, (tracklets, targets) = baseline_of(task, weights), to_torch(batch, "cpu")
+    model, (tracklets, _, targets) = baseline_of(task, weights), to_torch(batch, "cpu")
     outputs = model(tracklets)
     loss = baseline.loss(outputs, targets, tracklets.valid, task.config.loss)
     loss.backward()

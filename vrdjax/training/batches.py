@@ -8,7 +8,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from vrdjax.data.loader import BucketedOrder
+from vrdjax.data.loader import BucketedOrder, bucket_for
 from vrdjax.data.records import Records
 from vrdjax.errors import InputError, located
 from vrdjax.training.distributed import host_share
@@ -27,7 +27,10 @@ class TrainingBatches:
         if not self.examples:
             raise InputError(f"{records.path}: {config.data.train_split} has nothing to train on")
         sizes = [size for _, _, size in self.examples]
-        self.order = BucketedOrder(sizes, config.data.buckets, config.train.batch_size, config.seed)
+        buckets = config.data.buckets
+        if not config.data.group_by_size:
+            buckets = [bucket_for(max(sizes), buckets)]
+        self.order = BucketedOrder(sizes, buckets, config.train.batch_size, config.seed)
 
         memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
         fits = records.size(config.data.train_split) <= config.data.cache_share * memory

@@ -30,6 +30,7 @@ class DataConfig(Section):
     validation_split: str = "validation"  # scored during training, if the records have it
     test_split: str = "test"  # scored at the end; failing that, the validation split is
     buckets: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1,)
+    group_by_size: bool = True  # else training batches are mixed, and all padded alike
     cache_share: Fraction = 0.5  # of host memory; training data that fits stays decoded there
 
 

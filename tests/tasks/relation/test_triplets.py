@@ -25,7 +25,7 @@ def test_each_querys_top_ten_without_duplicates():
     tracklets = Tracklets(None, None, spans, None, None, sure, np.ones(3, bool))
     top = jax.jit(lambda *inputs: top_triplets(*inputs, InferenceConfig()))
     columns = [each.tolist() for each in top(Outputs(log_p, None, pairs, None), tracklets)]
-    found = [((s, p, o), score) for s, p, o, score in zip(*columns, strict=True) if score > -1]
+    found = [((s, p, o), score) for s, p, o, _, score in zip(*columns, strict=True) if score > -1]
     assert [key for key, _ in found] == sorted(expected, key=expected.get, reverse=True)
     assert dict(found) == pytest.approx(expected)
 

@@ -26,6 +26,14 @@ class Tracklets(NamedTuple):
     valid: Bool[Any, " tracklet"]
 
 
+class Batch(NamedTuple):
+    """Or one example of it. `extras` and `targets` are in the form that the model's head takes."""
+
+    tracklets: Tracklets
+    extras: Any = None
+    targets: Any = None
+
+
 def tracklet_arrays(
     video: Video, frames: Span, vocabulary: Vocabulary, points: int, appearance_dim: int
 ) -> Tracklets:
@@ -49,16 +57,23 @@ def tracklet_arrays(
     )
 
 
+def sampled_boxes(tracklets: Sequence[Tracklet], count: int) -> Floats:
+    """[tracklet, count, 4], interpolated at even times from each one's first frame to its last."""
+    boxes = np.concatenate([*(each.boxes for each in tracklets), np.zeros((1, 4), np.float32)])
+    lengths = np.array([len(each.boxes) for each in tracklets], int)[:, None]
+    times = np.linspace(0, 1, count) * (lengths - 1)
+    frames = times.astype(int)
+    rows = np.cumsum(lengths)[:, None] - lengths + frames
+    before, after = boxes.take(rows, axis=0), boxes.take(rows + 1, axis=0)
+    sampled: Floats = before + (times - frames).astype(np.float32)[..., None] * (after - before)
+    return sampled
+
+
 def _spatial(tracklets: Sequence[Tracklet], spans: Floats, points: int) -> Floats:
     """For each of `points` equal parts of a tracklet: its middle box, and the mean of eq. 1."""
-    boxes = np.concatenate([*(each.boxes for each in tracklets), np.zeros((1, 4), np.float32)])
-    lengths = spans[:, 1:] - spans[:, :1]
-    first = np.cumsum(lengths)[:, None] - lengths
-    times = np.linspace(0, 1, 2 * points + 1) * (lengths - 1)  # edges and middles, in turn
-    frames = times.astype(int)
-    before, after = boxes.take(first + frames, axis=0), boxes.take(first + frames + 1, axis=0)
-    sampled = before + (times - frames)[..., None] * (after - before)
-    motion = np.diff(sampled[:, ::2], axis=1) * (points / np.maximum(lengths - 1, 1))[..., None]
+    sampled = sampled_boxes(tracklets, 2 * points + 1)  # edges and middles, in turn
+    steps = np.maximum(spans[:, 1] - spans[:, 0] - 1, 1)
+    motion = np.diff(sampled[:, ::2], axis=1) * (points / steps)[:, None, None]
     return np.concatenate([sampled[:, 1::2], motion * MOTION_SCALE], axis=-1)
 
 

@@ -8,8 +8,12 @@ from ml_collections import ConfigDict
 from vrdjax.nn.matching import Matcher
 from vrdjax.training.config import Config, Fraction, NonNegative, Positive, Section, editable
 
+Rate = Annotated[float, msgspec.Meta(ge=0, lt=1)]
+AboveZero = Annotated[float, msgspec.Meta(gt=0)]
+
 
 class ModelConfig(Section):
+    head: Literal["queries", "pairs"] = "queries"  # the paper's decoder, or `PairConfig`'s
     points: Annotated[int, msgspec.Meta(ge=2, le=256)] = 32  # each tracklet is resampled to these
     dim: Positive = 512  # d, d_q and d_v
     hidden_dim: Positive = 512  # of every MLP
@@ -35,6 +39,17 @@ class ModelConfig(Section):
         return self.anchor_centres * self.anchor_durations
 
 
+class PairConfig(Section):
+    dim: Positive = 256
+    layers: Positive = 2
+    window: Positive = 30  # frames
+    trajectory_points: Annotated[int, msgspec.Meta(ge=2)] = 256  # boxes kept of each tracklet
+    windows_per_clip: Positive = 8  # in training
+    input_dropout: Rate = 0.25
+    encoder_dropout: Rate = 0.5
+    dropout: Rate = 0.5
+
+
 class LossConfig(Section):
     class_weight: NonNegative = 1.0  # lambda_cls
     link_weight: NonNegative = 30.0  # lambda_att
@@ -50,14 +65,24 @@ class AugmentConfig(Section):
 
 
 class InferenceConfig(Section):
-    predicates_per_query: Positive = 10
     relations_per_video: Positive = 200
+    # The query head
+    predicates_per_query: Positive = 10
     score: Literal["mean", "product"] = "mean"  # of subject, predicate and object scores
+    # The pair head
+    pairs: Positive = 1024  # the most that are judged in a video
+    cells: Annotated[int, msgspec.Meta(ge=1, le=64)] = 24  # parts of a pair's shared frames
+    spans: Positive = 4  # for each pair and predicate
+    locality: Fraction = 0.5  # how far a cell's logit may differ from its pair's mean
+    blur: AboveZero = 0.14  # of the shared frames
+    persistence: AboveZero = 1000.0  # frames over which a label is remembered
+    score_power: NonNegative = 3.0  # of each tracklet's score
 
 
 class RelationConfig(Config):
     task: str = "relation"
     model: ModelConfig = msgspec.field(default_factory=ModelConfig)
+    pairs: PairConfig = msgspec.field(default_factory=PairConfig)
     loss: LossConfig = msgspec.field(default_factory=LossConfig)
     augment: AugmentConfig = msgspec.field(default_factory=AugmentConfig)
     inference: InferenceConfig = msgspec.field(default_factory=InferenceConfig)

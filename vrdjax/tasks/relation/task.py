@@ -1,7 +1,8 @@
 """Relation detection, as the training engine sees it."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import msgspec
@@ -18,23 +19,17 @@ from vrdjax.geometry import Floats, Span
 from vrdjax.metrics.relation import Tallies, relation_scores, tally_video
 from vrdjax.progress import note
 from vrdjax.structures import Relation, Video
-from vrdjax.tasks.relation import loss
 from vrdjax.tasks.relation import weights as vocabulary_weights
-from vrdjax.tasks.relation.batch import Tracklets, stack_padded, tracklet_arrays
+from vrdjax.tasks.relation.batch import Batch, stack_padded, tracklet_arrays
 from vrdjax.tasks.relation.clips import training_clip
 from vrdjax.tasks.relation.config import RelationConfig
 from vrdjax.tasks.relation.frequency import predicate_frequencies
-from vrdjax.tasks.relation.model import TrackletTransformer
-from vrdjax.tasks.relation.targets import Targets, clip_targets, stack_targets
-from vrdjax.tasks.relation.triplets import Triplets, merge_members, to_relations, top_triplets
+from vrdjax.tasks.relation.head import QueryHead
+from vrdjax.tasks.relation.pairs.head import PairHead
+from vrdjax.tasks.relation.triplets import Triplets, merge_members, to_relations
 from vrdjax.training.config import checked
 from vrdjax.training.state import compute_dtype
 from vrdjax.training.task import Weights
-
-
-class Batch(NamedTuple):
-    tracklets: Tracklets
-    targets: Targets | None = None
 
 
 def make_task(settings: Mapping[str, Any], facts: Mapping[str, Any]) -> "RelationTask":
@@ -45,15 +40,15 @@ def make_task(settings: Mapping[str, Any], facts: Mapping[str, Any]) -> "Relatio
 
 
 class RelationTask:
-    counters = (loss.DROPPED,)
-
     def __init__(self, config: RelationConfig, facts: VideoFacts) -> None:
         self.config, self.facts, self.vocabulary = config, facts, facts.vocabulary
-        self.augments = any(msgspec.structs.astuple(config.augment))
+        self.head: Any = (PairHead if config.model.head == "pairs" else QueryHead)(config, facts)
+        self.counters = self.head.counters
+        self.augments = self.head.is_random or any(msgspec.structs.astuple(config.augment))
 
-    def build_model(self, rngs: nnx.Rngs) -> TrackletTransformer:
-        dtype = compute_dtype(self.config)
-        return TrackletTransformer(self.config.model, self.facts, dtype=dtype, rngs=rngs)
+    def build_model(self, rngs: nnx.Rngs) -> nnx.Module:
+        model: nnx.Module = self.head.build_model(compute_dtype(self.config), rngs)
+        return model
 
     def frequencies(self, records: Records) -> Floats:
         split, _ = resolve_split(self.config.data.train_split, records.splits)
@@ -88,34 +83,31 @@ class RelationTask:
 
     def training_example(self, item: Video, part: int, rng: np.random.Generator) -> Batch:
         clip = training_clip(item, item.stretches[part], self.vocabulary, self.config.augment, rng)
-        targets = clip_targets(clip, self.config.model.queries, rng)
-        return Batch(self._arrays(clip.video, clip.frames), targets)
+        return self._inputs(clip.video, clip.frames)._replace(targets=self.head.targets(clip, rng))
 
     def inference_example(self, item: Video) -> Batch:
         last = max((each.end for each in item.tracklets), default=1)
-        return Batch(self._arrays(item, (0, max(item.frame_count, last))))
+        return self._inputs(item, (0, max(item.frame_count, last)))
 
     def size(self, item: Video) -> int:
         return len(item.tracklets)
 
     def collate(self, examples: Sequence[Batch], bucket: int) -> Batch:
-        tracklets = stack_padded([each.tracklets for each in examples], bucket)
-        targets = [each.targets for each in examples if each.targets]
-        queries = self.config.model.queries
-        return Batch(tracklets, stack_targets(targets, queries, bucket) if targets else None)
+        tracklets, extras, targets = zip(*examples, strict=True)
+        return Batch(
+            stack_padded(tracklets, bucket),
+            extras[0] and stack_padded(extras, bucket),
+            targets[0] and self.head.stack_targets(targets, bucket),
+        )
 
-    def loss_sums(self, model: TrackletTransformer, batch: Batch) -> dict[str, Array]:
-        assert batch.targets
-        outputs = jax.vmap(model)(batch.tracklets)
-        return loss.loss_sums(outputs, batch.targets, batch.tracklets.valid, self.config.loss)
+    def loss_sums(self, model: Any, batch: Batch) -> dict[str, Array]:
+        return self.head.loss_sums(model, batch)
 
     def loss_scales(self, batch: Batch) -> dict[str, Array]:
-        assert batch.targets
-        return loss.loss_scales(batch.targets, batch.tracklets.valid, self.config.loss)
+        return self.head.loss_scales(batch)
 
-    def infer(self, model: TrackletTransformer, batch: Batch) -> Triplets:
-        config = self.config.inference
-        return jax.vmap(lambda each: top_triplets(model(each), each, config))(batch.tracklets)
+    def infer(self, model: Any, batch: Batch) -> Triplets:
+        return jax.vmap(functools.partial(self.head.triplets, model))(batch.tracklets, batch.extras)
 
     def inference_shapes(self, batch: Any, bucket: Any) -> Batch:
         shapes: Batch = jax.tree.map(
@@ -140,9 +132,10 @@ class RelationTask:
     def scores(self, tallies: Sequence[Any]) -> dict[str, Any]:
         return relation_scores(convert(tallies, list[Tallies]))
 
-    def _arrays(self, video: Video, frames: Span) -> Tracklets:
+    def _inputs(self, video: Video, frames: Span) -> Batch:
         points, appearance_dim = self.config.model.points, self.facts.appearance_dim
-        return tracklet_arrays(video, frames, self.vocabulary, points, appearance_dim)
+        tracklets = tracklet_arrays(video, frames, self.vocabulary, points, appearance_dim)
+        return Batch(tracklets, self.head.extras(video, frames))
 
 
 def _statistics(records: Records) -> VideoStatistics:

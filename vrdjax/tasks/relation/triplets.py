@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Float, Int
 
 from vrdjax.metrics.relation import ranked
@@ -21,6 +22,7 @@ class Triplets(NamedTuple):
     subject: Int[Any, " triplet"]  # index of a tracklet
     predicate: Int[Any, " triplet"]
     object: Int[Any, " triplet"]
+    part: Float[Any, "triplet 2"]  # begin and end, in fractions of the frames that both share
     score: Float[Any, " triplet"]
 
 
@@ -46,39 +48,50 @@ def top_triplets(outputs: Outputs, tracklets: Tracklets, config: InferenceConfig
     score = jnp.where(jnp.diff(code, prepend=-1) == 0, -jnp.inf, -negated)
     score, best = jax.lax.top_k(score, min(config.relations_per_video, len(score)))
     pair, predicate = jnp.divmod(code[best], predicates)
-    return Triplets(pair // size, predicate, pair % size, score)
+    whole = jnp.tile(jnp.array([0.0, 1.0]), (len(score), 1))
+    return Triplets(pair // size, predicate, pair % size, whole, score)
 
 
 def to_relations(video: Video, triplets: Triplets, vocabulary: Vocabulary) -> list[Relation]:
-    """A relation lasts as long as both of its tracklets."""
     tracklets, names = video.tracklets, vocabulary.predicates
-    begins, ends = [each.begin for each in tracklets], [each.end for each in tracklets]
-    used = triplets.score > -float("inf")
+    subject, predicate, target, part, score = (each[triplets.score > -np.inf] for each in triplets)
+    spans = np.array([each.span for each in tracklets], int).reshape(-1, 2)[[subject, target]]
+    first, last = spans[..., 0].max(axis=0), spans[..., 1].min(axis=0)
+    begin, end = first + np.rint(part.T * (last - first)).astype(int)
+    begin = np.minimum(begin, last - 1)
+    columns = subject, predicate, target, begin, np.maximum(end, begin + 1), score
     return [
-        Relation(
-            tracklets[s],
-            names[p],
-            tracklets[o],
-            max(begins[s], begins[o]),
-            min(ends[s], ends[o]),
-            score,
-        )
-        for s, p, o, score in zip(*(column[used].tolist() for column in triplets), strict=True)
+        Relation(tracklets[s], names[p], tracklets[o], *rest)
+        for s, p, o, *rest in zip(*(each.tolist() for each in columns), strict=True)
     ]
 
 
 def merge_members(members: Sequence[Sequence[Relation]], limit: int) -> list[Relation]:
-    """Pool the members' triplets, and average the scores of equal ones.
+    """Pool the members' relations, and average those of one pair and predicate that coincide.
 
-    A member that lacks a triplet counts with the lowest score that it gave any.
+    A member that lacks a relation counts with the lowest score that it gave any.
     """
     floors = [min((each.score for each in member), default=0.0) for member in members]
-    margins: dict[tuple[Tracklet, str, Tracklet, int, int], float] = defaultdict(float)
-    for member, floor in zip(members, floors, strict=True):
-        for each in member:
-            key = each.subject, each.predicate, each.object, each.begin, each.end
-            margins[key] += each.score - floor
-    merged = (
-        Relation(*key, (sum(floors) + margin) / len(members)) for key, margin in margins.items()
-    )
+    groups: dict[tuple[Tracklet, str, Tracklet], list[dict[int, Relation]]] = defaultdict(list)
+    pooled = [(number, each) for number, member in enumerate(members) for each in member]
+    for number, each in sorted(pooled, key=lambda pair: -pair[1].score):
+        alike = groups[each.subject, each.predicate, each.object]
+        group = next((g for g in alike if number not in g and _coincide(g, each)), None)
+        if group is None:
+            alike.append({number: each})
+        else:
+            group[number] = each
+
+    merged = []
+    for key, alike in groups.items():
+        for group in alike:
+            begin, end = np.mean([(r.begin, r.end) for r in group.values()], axis=0) + 0.5
+            scores = [group[k].score if k in group else floor for k, floor in enumerate(floors)]
+            merged.append(Relation(*key, int(begin), int(end), sum(scores) / len(members)))
     return ranked(merged)[:limit]
+
+
+def _coincide(group: dict[int, Relation], other: Relation) -> bool:
+    best = next(iter(group.values()))
+    shared = min(best.end, other.end) - max(best.begin, other.begin)
+    return 2 * shared >= max(best.end, other.end) - min(best.begin, other.begin)

@@ -8,6 +8,7 @@ from vrdjax.data.video_records import VideoStatistics
 from vrdjax.geometry import Floats
 from vrdjax.structures import Vocabulary, plain_name
 from vrdjax.tasks.relation.frequency import SMOOTHING
+from vrdjax.tasks.relation.pairs.model import shared_words
 from vrdjax.training.task import Weights
 
 # For each such weight, what its axes run over.
@@ -16,6 +17,11 @@ VOCABULARY_AXES = {
     "frequency_bias": ("class", "class", "predicate"),
     "classifier/second/kernel": (None, "predicate"),
     "classifier/second/bias": ("predicate",),
+    "classes": (None, "class", None),
+    "by_predicate/kernel": (None, "predicate"),
+    "by_predicate/bias": ("predicate",),
+    "by_word/kernel": (None, "word"),
+    "by_word/bias": ("word",),
 }
 
 
@@ -38,6 +44,7 @@ def transferred(
     names = {
         "class": (vocabulary.classes, source_vocabulary.classes),
         "predicate": (vocabulary.predicates, source_vocabulary.predicates),
+        "word": (shared_words(vocabulary.predicates), shared_words(source_vocabulary.predicates)),
     }
     weights, fresh = {name: np.array(array) for name, array in weights.items()}, []
     for name, array in weights.items():

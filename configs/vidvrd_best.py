@@ -1,0 +1,23 @@
+"""The pair head on ImageNet-VidVRD: the most accurate model here, and the quickest to train."""
+
+from ml_collections import ConfigDict
+from vrdjax.configs import vidvrd
+
+
+def get_config() -> ConfigDict:
+    config = vidvrd.get_config()
+    config.data.buckets = (2, 4, 8, 14)
+    config.data.group_by_size = False
+
+    config.model.head = "pairs"
+    config.model.points = 4
+    config.model.dim = 32
+    config.model.hidden_dim = 64
+    config.model.encoder_layers = 1
+    config.augment.crop = 0.0
+
+    config.train.steps = 2000
+    config.train.batch_size = 48
+    config.train.learning_rate = 3e-3
+    config.train.weight_decay = 0.1
+    return config
