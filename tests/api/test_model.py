@@ -11,6 +11,9 @@ import vrdjax
 from tests.support import noisy_weights, save, task_for, track
 from vrdjax.errors import InputError
 from vrdjax.training.export import write_export
+from vrdjax.training.inference import Predictor
+from vrdjax.training.stablehlo import serialized_inference
+from vrdjax.training.state import Skeleton
 
 VIDEO = generate(7)
 
@@ -31,14 +34,28 @@ def test_an_export_stands_alone(tmp_path, finished_run, scenes, model):
     assert [(str(each), each.score) for each in vrdjax.load(moved).predict(VIDEO)] == expected
 
 
+def assert_serialized_equals(data, task, relations):
+    exported = jax.export.deserialize(bytearray(data))
+    for batch, tracklets in [(1, 5), (3, 9)]:
+        arrays = task.collate([task.inference_example(VIDEO)] * batch, tracklets)
+        inputs = {name: x for part in arrays if part for name, x in part._asdict().items()}
+        scores = exported.call(inputs)["score"][-1]
+        np.testing.assert_allclose(
+            scores[np.isfinite(scores)], [r.score for r in relations], atol=1e-5
+        )
+
+
 def test_stablehlo_takes_any_batch_and_tracklet_count(tmp_path, finished_run, model):
     vrdjax.export(finished_run, tmp_path / "model", stablehlo=True)
-    exported = jax.export.deserialize(bytearray((tmp_path / "model/infer.stablehlo").read_bytes()))
-    task, expected = model.members[0].task, [each.score for each in model.predict(VIDEO)]
-    for batch, tracklets in [(1, 5), (3, 9)]:
-        arrays = task.collate([task.inference_example(VIDEO)] * batch, tracklets).tracklets
-        scores = exported.call(arrays._asdict())["score"][-1]
-        np.testing.assert_allclose(scores[np.isfinite(scores)], expected, atol=1e-5)
+    data = (tmp_path / "model" / "infer.stablehlo").read_bytes()
+    assert_serialized_equals(data, model.members[0].task, model.predict(VIDEO))
+
+
+def test_stablehlo_of_the_pair_head(scenes):
+    task = task_for(scenes, "vidvrd_best", pairs__dim=8)
+    weights = noisy_weights(task)
+    relations = vrdjax.Model([Predictor(task, weights)]).predict(VIDEO)
+    assert_serialized_equals(serialized_inference(task, Skeleton(task), weights), task, relations)
 
 
 def test_an_ensemble_of_one_model_twice_is_that_model(finished_run, model):

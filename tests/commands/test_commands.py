@@ -24,6 +24,7 @@ def test_real_vidor_files_from_annotations_to_scores(tmp_path, real_data):
     assert run("predict", "--model", workdir / "export", *source, "--out", found) == 0
     truth = "--annotations", labels, "--split", "validation"
     assert run("evaluate", *truth, "--predictions", found, "--json", scores) == 0
+    assert run("evaluate", *truth, "--predictions", found, "--diagnose", "--compare", found) == 0
     in_training = json.loads((workdir / "scores.json").read_text())
     assert in_training["mAP"] > 0
     assert json.loads(scores.read_text()) == pytest.approx(in_training)

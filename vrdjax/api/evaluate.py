@@ -1,16 +1,19 @@
 """Scoring a prediction file against annotations."""
 
 import pathlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from vrdjax.data.annotations import Annotations
 from vrdjax.data.labels import VIDOR_ACTIONS
 from vrdjax.data.predictions import PredictionFile
 from vrdjax.data.splits import find_split, resolve_split
+from vrdjax.data.tracklets import TrackFile, TrackFilter
 from vrdjax.errors import InputError
 from vrdjax.files import PathLike
 from vrdjax.metrics.action import action_scores, actions_in
+from vrdjax.metrics.bootstrap import intervals, paired_comparison
+from vrdjax.metrics.diagnosis import Diagnosis
 from vrdjax.metrics.object import object_scores, whole_tracks
 from vrdjax.metrics.relation import relation_scores, tally_video
 from vrdjax.progress import note, progress
@@ -26,18 +29,25 @@ def evaluate(
     task: str = "relation",
     only_predicted: bool = False,
     videos: Collection[str] | None = None,
+    *,
+    diagnose: bool = False,
+    tracklets: PathLike | None = None,
+    compare: PathLike | None = None,
 ) -> dict[str, Any]:
     """The challenge's scores, in percent.
 
     A video without predictions scores zero, unless `only_predicted`. `videos` limits which count.
+    For relations, `diagnose` adds a "diagnosis", whose recall ceiling is that of `tracklets`, or
+    else of the annotated tracks; and `compare`, a second prediction file, adds a "comparison".
     """
     source, file = Annotations(annotations), PredictionFile(predictions)
     truths = _counted_videos(source, split, file, only_predicted, videos)
     scores: dict[str, Any]
     if task == "relation":
         unseen = unseen_triplets(source, split)
-        tallies = [tally_video(v.relations, file.relations(v.id), unseen) for v in truths]
-        scores = relation_scores(tallies)
+        scores = _relation_scores(truths, file, unseen, diagnose, tracklets, compare)
+    elif diagnose or compare:
+        raise InputError("--diagnose and --compare are for the relation task")
     elif task == "object":
         scores = object_scores((whole_tracks(v.objects), file.tracks(v.id)) for v in truths)
     elif task == "action":
@@ -51,6 +61,35 @@ def evaluate(
         note(
             f"{predictions}: {file.inverted} boxes are inverted; scored as the official script does"
         )
+    return scores
+
+
+def _relation_scores(
+    videos: Iterable[Video],
+    file: PredictionFile,
+    unseen: set[Triplet],
+    diagnose: bool,
+    tracklets: PathLike | None,
+    compare: PathLike | None,
+) -> dict[str, Any]:
+    other = None if compare is None else PredictionFile(compare)
+    tracks = None if tracklets is None else TrackFile(tracklets)
+    diagnosis, tallies, theirs = Diagnosis(), [], []
+    for video in videos:
+        guesses = file.relations(video.id)
+        tallies.append(tally_video(video.relations, guesses, unseen))
+        if other:
+            theirs.append(tally_video(video.relations, other.relations(video.id)))
+        if diagnose:
+            seen = video.objects if tracks is None else TrackFilter()(tracks.get(video.id, ()))
+            diagnosis.add(video.relations, guesses, seen)
+    scores, ours = relation_scores(tallies), [each.overall for each in tallies if each.overall]
+    if scores and diagnose:
+        source = "annotated tracks" if tracks is None else "tracklets"
+        more = {"ceiling_of": source, "intervals": intervals(ours)}
+        scores["diagnosis"] = diagnosis.summary() | more
+    if scores and other:
+        scores["comparison"] = paired_comparison(ours, [t.overall for t in theirs if t.overall])
     return scores
 
 

@@ -1,6 +1,8 @@
 """A trained model, or an ensemble, loaded from exports."""
 
 import dataclasses
+import os
+import pathlib
 from collections.abc import Iterable, Iterator, Sequence
 
 from vrdjax.api.videos import checked_video, read_videos
@@ -16,11 +18,12 @@ from vrdjax.training.export import read_export, require_shapes
 from vrdjax.training.state import Skeleton
 from vrdjax.training.task import Task, Weights
 
+SHIPPED = pathlib.Path(__file__).parent.parent / "models" / "vidvrd-boxes"
+
 
 def load(*paths: PathLike) -> "Model":
-    """One export; or several, as an ensemble."""
-    if not paths:
-        raise InputError("no model was given; give --model EXPORT")
+    """One export; several, as an ensemble; or with none, the model that ships in the package."""
+    paths = paths or (SHIPPED.name,)
     configure_runtime()
     members = [inference.Predictor(*load_member(path)) for path in paths]
     for path, member in zip(paths, members, strict=True):
@@ -30,7 +33,8 @@ def load(*paths: PathLike) -> "Model":
 
 
 def load_member(path: PathLike) -> tuple[Task, Weights, Skeleton]:
-    info, weights = read_export(path)
+    is_shipped = path == SHIPPED.name and not os.path.exists(path)
+    info, weights = read_export(SHIPPED if is_shipped else path)
     with located(path):
         task = make_task(info.config, info.facts)
         skeleton = Skeleton(task)

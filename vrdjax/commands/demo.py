@@ -2,7 +2,8 @@
 
 import argparse
 
-from vrdjax.commands.options import positive, print_scores
+from vrdjax.commands.options import positive
+from vrdjax.commands.tables import print_scores
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from vrdjax.commands.options import print_scores
+from vrdjax.commands.tables import print_comparison, print_diagnosis, print_scores
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only-predicted", action="store_true", help="count only videos in FILE")
     parser.add_argument("--videos", metavar="ID_LIST", help="count only the ids in this text file")
     parser.add_argument("--json", metavar="FILE", help="write the scores here too")
+    parser.add_argument("--diagnose", action="store_true", help="say where the score goes")
+    parser.add_argument("--tracklets", metavar="PATH", help="for the diagnosis's recall ceiling")
+    parser.add_argument("--compare", metavar="FILE", help="other predictions, to test against")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -21,7 +24,13 @@ def run(arguments: argparse.Namespace) -> None:
     from vrdjax.files import require_not_input
 
     if arguments.json:
-        require_not_input(arguments.json, arguments.predictions, arguments.annotations)
+        inputs = (
+            arguments.predictions,
+            arguments.annotations,
+            arguments.tracklets,
+            arguments.compare,
+        )
+        require_not_input(arguments.json, *inputs, arguments.videos)
     scores = evaluate(
         arguments.annotations,
         arguments.split,
@@ -29,7 +38,14 @@ def run(arguments: argparse.Namespace) -> None:
         arguments.task,
         arguments.only_predicted,
         read_video_ids(arguments.videos) if arguments.videos else None,
+        diagnose=arguments.diagnose or bool(arguments.tracklets),
+        tracklets=arguments.tracklets,
+        compare=arguments.compare,
     )
     print_scores({"overall": scores})
+    if "diagnosis" in scores:
+        print_diagnosis(scores["diagnosis"])
+    if "comparison" in scores:
+        print_comparison(scores["comparison"], arguments.compare)
     if arguments.json:
         write_json(arguments.json, scores)

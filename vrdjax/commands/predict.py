@@ -7,7 +7,12 @@ from vrdjax.commands.options import size
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", action="append", default=[], help="several make an ensemble")
+    parser.add_argument(
+        "--model",
+        action="append",
+        default=[],
+        help="an export (default: vidvrd-boxes); several make an ensemble",
+    )
     parser.add_argument("--out", required=True, metavar="FILE")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--data", metavar="RECORDS")

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Sequence
 
 import vrdjax
-from vrdjax.commands.options import print_scores
+from vrdjax.commands.tables import print_scores
 from vrdjax.errors import InputError
 
 

@@ -53,16 +53,15 @@ class ClassRanking:
         for category, score, hit in guesses:
             self.guesses[category].append((score, hit))
 
+    def precisions(self, precision: Callable[[Mask, int], float]) -> dict[str, float]:
+        """Of each class that has a truth, in percent."""
+        return {
+            category: 100 * precision(_ranked_hits(self.guesses[category]), count)
+            for category, count in self.true_counts.items()
+        }
+
     def mean_precision(self, precision: Callable[[Mask, int], float]) -> float:
-        """In percent."""
-        return 100 * float(
-            np.mean(
-                [
-                    precision(_ranked_hits(self.guesses[category]), count)
-                    for category, count in self.true_counts.items()
-                ]
-            )
-        )
+        return float(np.mean(list(self.precisions(precision).values())))
 
 
 def _ranked_hits(guesses: Sequence[tuple[float, bool]]) -> Mask:

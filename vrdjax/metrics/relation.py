@@ -5,13 +5,15 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from vrdjax.geometry import viou
+from vrdjax.geometry import Floats, viou
 from vrdjax.metrics.precision import MIN_OVERLAP, average_precision, take_best
 from vrdjax.structures import Relation, Triplet
 
 RECALL_AT = (50, 100)
 PRECISION_AT = (1, 5, 10)
+SCORE_NAMES = ("mAP", *(f"R@{k}" for k in RECALL_AT), *(f"P@{k}" for k in PRECISION_AT))
 
 
 class Tally(NamedTuple):
@@ -93,8 +95,17 @@ def relation_scores(videos: Sequence[Tallies]) -> dict[str, Any]:
 def _scores(tallies: Sequence[Tally]) -> dict[str, float]:
     if not tallies:
         return {}
-    true_counts, precisions, hits_at, precision_at = zip(*tallies, strict=True)
-    names = ["mAP", *(f"R@{k}" for k in RECALL_AT), *(f"P@{k}" for k in PRECISION_AT)]
-    recalls = np.sum(hits_at, axis=0) / sum(true_counts)
-    values = [np.mean(precisions), *recalls, *np.mean(precision_at, axis=0)]
-    return {name: 100 * float(value) for name, value in zip(names, values, strict=True)}
+    values = weighted_scores(tallies, np.ones(len(tallies)))
+    return dict(zip(SCORE_NAMES, values.tolist(), strict=True))
+
+
+def weighted_scores(tallies: Sequence[Tally], weights: NDArray[Any]) -> Floats:
+    """[..., score], with each video counted as often as `weights[..., video]` says."""
+    true_count, precision, hits_at, precision_at = map(np.array, zip(*tallies, strict=True))
+    videos, relations = weights.sum(axis=-1, keepdims=True), weights @ true_count[:, None]
+    parts = [
+        weights @ precision[:, None] / videos,
+        weights @ hits_at / relations,
+        weights @ precision_at / videos,
+    ]
+    return 100 * np.concatenate(parts, axis=-1)

@@ -11,9 +11,10 @@ from vrdjax.training.inference import Predictor
 VIDEO = next(video for video in map(generate, range(99)) if len(video.tracklets) == 4)
 
 
-@pytest.fixture(scope="module")
-def predictor(scenes):
-    task = task_for(scenes, model__dim=16, model__hidden_dim=16)
+@pytest.fixture(scope="module", params=["queries", "pairs"])
+def predictor(scenes, request):
+    sizes = {"model__dim": 16, "model__hidden_dim": 16, "pairs__dim": 8, "inference__spans": 1}
+    task = task_for(scenes, model__head=request.param, **sizes)
     return Predictor(task, noisy_weights(task))
 
 
