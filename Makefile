@@ -23,7 +23,7 @@ lint: $(INSTALLED)
 	cd build/lint && ../../$(BIN)/lint-imports --config ../../pyproject.toml --no-cache
 
 extras: $(INSTALLED)
-	$(BIN)/pip install -e '.[benchmarks]'
+	$(BIN)/pip install torch==2.13.0 -e '.[detector,benchmarks]'
 
 benchmark: extras
 	$(BIN)/python -m benchmarks

@@ -24,7 +24,7 @@ def get_config() -> ConfigDict:
     config.augment.crop = 0.5
     config.augment.zoom = 0.2
 
-    config.train.steps = 6000
+    config.train.steps = 3000
     config.train.batch_size = 16
     config.train.learning_rate = 1e-3
     config.train.schedule = "cosine"

@@ -16,8 +16,9 @@ def get_config() -> ConfigDict:
     config.model.encoder_layers = 1
     config.augment.crop = 0.0
 
-    config.train.steps = 2000
+    config.train.steps = 1500
+    config.train.evaluate_every = 500
     config.train.batch_size = 48
-    config.train.learning_rate = 3e-3
+    config.train.learning_rate = 2e-3
     config.train.weight_decay = 0.1
     return config

@@ -1,6 +1,5 @@
-"""Writing relation records in parallel: what the relation data sets share."""
+"""Writing videos as relation records, in parallel."""
 
-import dataclasses
 import pathlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -9,16 +8,14 @@ from typing import Any, NamedTuple
 import joblib
 
 from vrdjax import limits
-from vrdjax.data.annotations import Annotations
-from vrdjax.data.assignment import assign
 from vrdjax.data.glove import class_vectors
-from vrdjax.data.records import Entry, Shard, shard_name, write_index, write_shard
-from vrdjax.data.tracklets import TrackFile, TrackFilter, require_appearance
+from vrdjax.data.records import Entry, Example, Shard, shard_name, write_index, write_shard
+from vrdjax.data.tracklets import TrackFilter
 from vrdjax.data.video_records import VideoFacts, VideoStatistics, video_features, video_to_example
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike, new_folder
-from vrdjax.geometry import Span, overlap
-from vrdjax.progress import note, progress
+from vrdjax.geometry import overlap
+from vrdjax.progress import progress
 from vrdjax.structures import Triplet, Video, Vocabulary, merged_relations
 
 VIDEOS_PER_SHARD = 128
@@ -28,40 +25,6 @@ class _Written(NamedTuple):
     shard: Shard
     classes: set[str]
     triplets: Counter[Triplet]
-
-
-def prepare_annotated(
-    annotations: PathLike,
-    out: PathLike,
-    tracklets: PathLike | None,
-    glove: PathLike | None,
-    track_filter: TrackFilter,
-    labelled: Callable[[Video], list[Span]],
-) -> dict[str, int]:
-    """`labelled` gives the stretches of a video in which every relation is annotated."""
-    source = Annotations(annotations)
-    splits, appearance_dim = source.splits, 0
-    tracks = None if tracklets is None else TrackFile(tracklets)
-    if tracks is not None:
-        splits, classes = _covered(source, tracks)
-        vocabulary, appearance_dim = Vocabulary(classes, ()), _appearance_dim(tracks)
-
-    def load(name: str) -> Video:
-        video = source.video(name)
-        if not video.objects:
-            raise InputError(f"{source.path / name}: the video has no annotated box; remove it")
-        if tracks is not None:
-            found = [
-                dataclasses.replace(t, category=vocabulary.class_named(t.category) or t.category)
-                for t in tracks[video.id]
-            ]
-            with located(f"{tracks.path}: video {video.id}"):
-                video = dataclasses.replace(video, tracklets=track_filter(found))
-                require_appearance(video.tracklets, appearance_dim)
-        stretches = (assign(video.objects, video.tracklets, span) for span in labelled(video))
-        return dataclasses.replace(video, stretches=tuple(stretches))
-
-    return write_records(out, splits, load, appearance_dim, track_filter, glove)
 
 
 def write_records(
@@ -110,11 +73,10 @@ def write_records(
 def _write_shard(
     path: pathlib.Path, keys: Sequence[Any], load: Callable[[Any], Video], appearance_dim: int
 ) -> _Written:
-    features = video_features(appearance_dim)
     classes: set[str] = set()
     triplets: Counter[Triplet] = Counter()
 
-    def records() -> Iterator[tuple[Entry, bytes]]:
+    def records() -> Iterator[tuple[Entry, Example]]:
         for video in map(load, keys):
             classes.update(each.category for each in (*video.objects, *video.tracklets))
             triplets.update(each.triplet for each in merged_relations(video.relations))
@@ -124,35 +86,9 @@ def _write_shard(
                 sum(1 for each in video.tracklets if overlap(each.span, (part.begin, part.end)))
                 for part in video.stretches
             )
-            example = video_to_example(video, appearance_dim)
-            yield Entry(video.id, sizes), features.serialize_example(example)
+            yield Entry(video.id, sizes), video_to_example(video, appearance_dim)
 
-    return _Written(write_shard(path, records()), classes, triplets)
-
-
-def _covered(
-    source: Annotations, tracks: TrackFile
-) -> tuple[dict[str, list[str]], tuple[str, ...]]:
-    """The annotation files of the videos that the detector ran on, and all annotated classes."""
-    splits, classes = {}, set()
-    for split, names in source.splits.items():
-        covered = []
-        for name in progress(names, split, len(names)):
-            summary = source.summary(name)
-            classes |= summary.classes
-            covered += [name] * (summary.video.id in tracks)
-        if len(covered) < len(names):
-            note(f"{split}: left out {len(names) - len(covered)} videos that {tracks.path} lacks")
-        if covered:
-            splits[split] = covered
-    if not splits:
-        raise InputError(f"{tracks.path} names no video of {source.path}; check the video ids")
-    return splits, tuple(sorted(classes))
-
-
-def _appearance_dim(tracks: TrackFile) -> int:
-    first = next((track for each in tracks.values() for track in each), None)
-    return 0 if first is None or first.appearance is None else first.appearance.shape[-1]
+    return _Written(write_shard(path, video_features(appearance_dim), records()), classes, triplets)
 
 
 def _require_distinct_ids(shards: Mapping[str, list[Shard]]) -> None:

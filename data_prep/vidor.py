@@ -1,9 +1,10 @@
 """VidOR, or any labels in its layout that cover the whole of each video."""
 
-from vrdjax.data_prep.relation_records import prepare_annotated
+import functools
+
+from vrdjax.data_prep.annotated import DataSet, prepare_annotated
 
 from vrdjax.data.tracklets import TrackFilter
-from vrdjax.files import PathLike
 from vrdjax.geometry import Span
 from vrdjax.structures import Video
 
@@ -14,10 +15,4 @@ def labelled(video: Video) -> list[Span]:
     return [(0, video.frame_count)]
 
 
-def prepare(
-    out: PathLike,
-    annotations: PathLike,
-    tracklets: PathLike | None = None,
-    glove: PathLike | None = None,
-) -> dict[str, int]:
-    return prepare_annotated(annotations, out, tracklets, glove, TRACK_FILTER, labelled)
+prepare = functools.partial(prepare_annotated, DataSet("vidor", TRACK_FILTER, labelled))

@@ -7,10 +7,9 @@ from vrdjax.data_prep.relation_records import write_records
 from vrdjax.data_prep.vidor import TRACK_FILTER
 
 from vrdjax.data.labels import VIDOR_CLASSES, VIDOR_PREDICATES
-from vrdjax.data.video_records import APPEARANCE_POINTS
 from vrdjax.files import PathLike
 from vrdjax.geometry import Floats, overlap
-from vrdjax.structures import Relation, Stretch, Tracklet, Video
+from vrdjax.structures import APPEARANCE_POINTS, Relation, Stretch, Tracklet, Video
 
 WIDTH, HEIGHT = 640, 480
 VALIDATION_SHARE = 835 / 7000

@@ -1,9 +1,10 @@
 """ImageNet-VidVRD, or any labels in its layout that cover only parts of each video."""
 
-from vrdjax.data_prep.relation_records import prepare_annotated
+import functools
+
+from vrdjax.data_prep.annotated import DataSet, prepare_annotated
 
 from vrdjax.data.tracklets import TrackFilter
-from vrdjax.files import PathLike
 from vrdjax.geometry import Span, merge_spans
 from vrdjax.structures import Video
 
@@ -15,10 +16,4 @@ def labelled(video: Video) -> list[Span]:
     return merge_spans((each.begin, each.end) for each in video.relations)
 
 
-def prepare(
-    out: PathLike,
-    annotations: PathLike,
-    tracklets: PathLike | None = None,
-    glove: PathLike | None = None,
-) -> dict[str, int]:
-    return prepare_annotated(annotations, out, tracklets, glove, TRACK_FILTER, labelled)
+prepare = functools.partial(prepare_annotated, DataSet("vidvrd", TRACK_FILTER, labelled))

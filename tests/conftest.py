@@ -7,9 +7,11 @@ os.environ["JAX_PLATFORMS"] = "cpu"
 os.environ["EPATH_USE_TF"] = "false"
 
 import jax
+import numpy as np
 
 import vrdjax
 from tests.support import TINY
+from vrdjax.structures import Detections
 from vrdjax.training.distributed import configure_runtime
 
 jax.config.update("jax_num_cpu_devices", 4)
@@ -48,3 +50,22 @@ def finished_run(tmp_path_factory, scenes):
     workdir = tmp_path_factory.mktemp("finished") / "run"
     vrdjax.train("demo", workdir, TINY | {"data.dir": scenes})
     return workdir
+
+
+@pytest.fixture
+def square_detector(monkeypatch):
+    """In place of a network: the bright pixels are a dog, and a ball lies to its right."""
+
+    def detect(frames):
+        for number, image in frames:
+            calls.append(number)
+            if box := image.convert("L").point(lambda value: 255 * (value > 127)).getbbox():
+                boxes = np.array([box, [70, 40, 80, 50], [0, 50, 9, 60]], float)
+                names, looks = ["dog", "sports ball", "giraffe"], np.eye(3, 4)
+                yield Detections(number, boxes, np.full(3, 0.9), names, looks)
+            else:
+                yield Detections(number, np.empty((0, 4)), np.empty(0), [], np.empty((0, 4)))
+
+    calls = []
+    monkeypatch.setattr("vrdjax.frontend.pipeline.load_detector", lambda *_: detect)
+    return calls

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 
+import av
 import numpy as np
 
 import vrdjax
@@ -117,3 +118,25 @@ def last_step(workdir):
 def assert_same_weights(first, second):
     (_, ours), (_, theirs) = read_export(first), read_export(second)
     assert {k: v.tobytes() for k, v in ours.items()} == {k: v.tobytes() for k, v in theirs.items()}
+
+
+def moving_square(frame, size=(96, 64)):
+    """A bright square on black, moving right."""
+    pixels = np.zeros((size[1], size[0], 3), np.uint8)
+    pixels[8:24, 4 + frame : 20 + frame] = 255
+    return pixels
+
+
+def write_video(path, frames, ticks=None, rotation=0, options=None):
+    """At 10 frames a second; `ticks` are the frames' times, in tenths of a second."""
+    with av.open(str(path), "w", options=options or {}) as container:
+        stream = container.add_stream("libx264", 10, {"crf": "10", "bf": "0"})
+        stream.height, stream.width = frames[0].shape[:2]
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for tick, pixels in zip(ticks or range(len(frames)), frames, strict=True):
+            frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
+            frame.pts = tick
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path

@@ -7,6 +7,7 @@ FRAMES = 1_000_000  # in one video; VidOR needs about 5,400
 BOXES = 20_000_000  # in one video, gaps filled; VidOR needs under a million
 PIXELS = 1_000_000  # the magnitude of a coordinate
 VIDEO_BYTES = 1 << 30  # one video's annotation file, record or entry in a JSON file
+NPY_BYTES = 8 << 30  # one video's .npy file, which has a feature for every box
 
 
 def require_at_most(count: int, limit: int, what: str) -> None:

@@ -3,15 +3,47 @@
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from vrdjax.geometry import Boxes, Floats, Integers, Span, evenly_spaced, merge_spans
 
 Triplet: TypeAlias = tuple[str, str, str]
+
+APPEARANCE_POINTS = 32  # features of one tracklet that files keep
+
+# Names for one class, in COCO, ImageNet-VidVRD and VidOR.
+SYNONYMS = (
+    ("person", "adult"),
+    ("airplane", "aeroplane", "aircraft"),
+    ("cat", "domestic_cat"),
+    ("cow", "cattle"),
+    ("boat", "watercraft"),
+    ("couch", "sofa"),
+    ("sports_ball", "ball"),
+    ("motorcycle", "motorbike"),
+    ("panda", "giant_panda"),
+    ("tv", "monitor"),
+    ("dining_table", "table"),
+    ("cell_phone", "cellphone"),
+    ("skis", "ski"),
+    ("tennis_racket", "racket"),
+    ("baseball_bat", "bat"),
+)
+
+
+class Detections(NamedTuple):
+    """The boxes found in one frame."""
+
+    frame: int
+    boxes: Boxes
+    scores: Floats
+    categories: Sequence[str]
+    appearance: Floats | None = None  # [box, dim]
+    probabilities: Sequence[Mapping[str, float]] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +59,10 @@ class Tracklet:
     appearance: Floats | None = dataclasses.field(default=None, repr=False)
     # by class name; without them, `category` is certain
     probabilities: Mapping[str, float] | None = dataclasses.field(default=None, repr=False)
+
+    @property
+    def name(self) -> str:
+        return f"{self.category} #{self.id}"
 
     @property
     def end(self) -> int:
@@ -69,6 +105,11 @@ class Track:
     id: int = 0
     appearance: Floats | None = None  # a row for each frame, or fewer, evenly spread
     probabilities: Mapping[str, float] | None = None
+
+    @classmethod
+    def of(cls, whole: Tracklet) -> Self:
+        rest = whole.score, whole.id, whole.appearance, whole.probabilities
+        return cls(whole.category, np.arange(*whole.span), whole.boxes, *rest)
 
     def pieces(self) -> list[Tracklet]:
         """Cut at each gap."""
@@ -116,12 +157,12 @@ class Relation:
     def object_boxes(self) -> Boxes:
         return self.object.boxes_in(self.begin, self.end)
 
+    @property
+    def sentence(self) -> str:
+        return f"{self.subject.name} {self.predicate} {self.object.name}"
+
     def __str__(self) -> str:
-        return (
-            f"{self.subject.category} #{self.subject.id} {self.predicate} "
-            f"{self.object.category} #{self.object.id}, "
-            f"frames {self.begin} to {self.end} ({self.score:.2f})"
-        )
+        return f"{self.sentence}, frames {self.begin} to {self.end} ({self.score:.2f})"
 
 
 def merged_relations(relations: Iterable[Relation]) -> list[Relation]:
@@ -172,12 +213,18 @@ class Vocabulary:
         return {name: index for index, name in enumerate(self.predicates)}
 
     def class_named(self, name: str) -> str | None:
-        """Our spelling of a class; letter case, and spaces for underscores, do not matter."""
-        return name if name in self.class_index else self._spellings.get(plain_name(name))
+        """Our name for a class, whatever its letter case; failing that, for a synonym of it."""
+        if name in self.class_index:
+            return name
+        names = plain_name(name), *plain_name(name).split("/")
+        return next((self._spellings[each] for each in names if each in self._spellings), None)
 
     @functools.cached_property
     def _spellings(self) -> dict[str, str]:
-        return {plain_name(name): name for name in self.classes}
+        known = {part: name for name in self.classes for part in plain_name(name).split("/")}
+        known |= {plain_name(name): name for name in self.classes}
+        others = {a: known[b] for group in SYNONYMS for a in group for b in group if b in known}
+        return others | known
 
 
 def plain_name(name: str) -> str:

@@ -2,6 +2,8 @@ import dataclasses
 import io
 import json
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -39,6 +41,12 @@ def test_a_video_survives_a_record():
         assert (ours.span, ours.probabilities) == (theirs.span, theirs.probabilities)
         np.testing.assert_array_equal(ours.boxes, theirs.boxes)
         np.testing.assert_array_equal(ours.appearance[::4], theirs.appearance)
+
+
+def test_another_process_prepares_the_same_bytes(tmp_path, scenes):
+    command = ["prepare", "scenes", "--count", "110", "--out", str(tmp_path / "again")]
+    subprocess.run([sys.executable, "-m", "vrdjax", *command], check=True)
+    assert Records(tmp_path / "again").fingerprint("train") == Records(scenes).fingerprint("train")
 
 
 def test_a_corrupt_record_names_its_shard_and_index(tmp_path, scenes):

@@ -2,7 +2,8 @@ import pytest
 
 from tests.support import save, track
 from vrdjax.data.assignment import assign
-from vrdjax.data.tracklets import TrackFile, TrackFilter
+from vrdjax.data.tracklets import TrackFilter
+from vrdjax.data.tracks.files import TrackFile
 from vrdjax.errors import InputError
 
 

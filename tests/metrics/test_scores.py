@@ -76,3 +76,11 @@ def test_position_map_ignores_classes(tmp_path, labels):
     path = save(tmp_path / "p.json", {"a": [track("dog", 10), track("cat", 100)]})
     scores = vrdjax.evaluate(labels, "test", path, "object", only_predicted=True)
     assert scores == pytest.approx({"mAP": 50, "position_mAP": 100})
+
+
+def test_frame_level_ap(tmp_path, labels):
+    # The dog's six boxes: two found, two found again, two misplaced, and then one more found.
+    dogs = [(10, [0, 1], 0.9), (10, [0, 1], 0.8), (50, [2, 3], 0.7), (11, [2, 99], 0.6)]
+    found = [track("dog", x, frames, score=score) for x, frames, score in dogs]
+    scores = vrdjax.evaluate(labels, "test", save(tmp_path / "p.json", {"a": found}), "frame", True)
+    assert scores["AP"] == pytest.approx({"ball": 0, "dog": 100 * (2 + 3 / 7) / 6})

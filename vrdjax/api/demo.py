@@ -4,10 +4,13 @@ import itertools
 import pathlib
 from typing import Any, NamedTuple
 
+from vrdjax.api.evaluate import evaluate
 from vrdjax.api.model import load
 from vrdjax.api.predict import predict
 from vrdjax.api.prepare import prepare
+from vrdjax.api.report import report
 from vrdjax.api.train import train
+from vrdjax.data.annotations import write_annotation
 from vrdjax.data.json_files import convert
 from vrdjax.data.records import Records
 from vrdjax.data.video_records import VideoStatistics
@@ -32,12 +35,16 @@ def demo(out: PathLike | None = None, steps: int | None = None) -> Demo:
     note("generating scenes")
     prepare("scenes", folder / "records")
     overrides = {"data.dir": folder / "records"} | ({"train.steps": steps} if steps else {})
-    scores = train("demo", folder / "run", overrides)
+    train("demo", folder / "run", overrides)
     model = load(folder / "run" / "export")
     predict(model, folder / "predictions.json", data=folder / "records", split="test")
 
     records, vocabulary = Records(folder / "records"), model.vocabulary
     videos = list(read_items(model.members[0].task, records, "test", annotated=True))
+    for video in videos:
+        write_annotation(folder / "annotations" / "test" / f"{video.id}.json", video)
+    scores = evaluate(folder / "annotations", "test", folder / "predictions.json")
+    report(folder / "predictions.json", folder / "report.html", folder / "annotations", "test")
     counts = convert(records.statistics, VideoStatistics).triplet_counts["train"]
     frequencies = predicate_frequencies(counts, vocabulary)
     prior = [tally_video(v.relations, prior_relations(v, frequencies, vocabulary)) for v in videos]

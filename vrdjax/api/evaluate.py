@@ -8,18 +8,20 @@ from vrdjax.data.annotations import Annotations
 from vrdjax.data.labels import VIDOR_ACTIONS
 from vrdjax.data.predictions import PredictionFile
 from vrdjax.data.splits import find_split, resolve_split
-from vrdjax.data.tracklets import TrackFile, TrackFilter
+from vrdjax.data.tracklets import TrackFilter
+from vrdjax.data.tracks.files import TrackFile
 from vrdjax.errors import InputError
 from vrdjax.files import PathLike
 from vrdjax.metrics.action import action_scores, actions_in
 from vrdjax.metrics.bootstrap import intervals, paired_comparison
 from vrdjax.metrics.diagnosis import Diagnosis
+from vrdjax.metrics.frame import frame_scores
 from vrdjax.metrics.object import object_scores, whole_tracks
 from vrdjax.metrics.relation import relation_scores, tally_video
 from vrdjax.progress import note, progress
 from vrdjax.structures import Triplet, Video
 
-TASKS = ("relation", "object", "action")
+TASKS = ("relation", "object", "frame", "action")
 
 
 def evaluate(
@@ -48,8 +50,9 @@ def evaluate(
         scores = _relation_scores(truths, file, unseen, diagnose, tracklets, compare)
     elif diagnose or compare:
         raise InputError("--diagnose and --compare are for the relation task")
-    elif task == "object":
-        scores = object_scores((whole_tracks(v.objects), file.tracks(v.id)) for v in truths)
+    elif task in ("object", "frame"):
+        tracks = ((whole_tracks(v.objects), file.tracks(v.id)) for v in truths)
+        scores = object_scores(tracks) if task == "object" else frame_scores(tracks)
     elif task == "action":
         pairs = ((actions_in(v.relations, VIDOR_ACTIONS), file.actions(v.id)) for v in truths)
         scores = action_scores(pairs)

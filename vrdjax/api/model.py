@@ -1,10 +1,14 @@
 """A trained model, or an ensemble, loaded from exports."""
 
 import dataclasses
+import functools
+import itertools
 import os
 import pathlib
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
+from vrdjax.api.segments import by_segments, is_long
 from vrdjax.api.videos import checked_video, read_videos
 from vrdjax.data.records import Records
 from vrdjax.data.tracklets import ClassMatcher
@@ -48,11 +52,12 @@ class Model:
         self.facts = members[0].task.facts
         self.vocabulary = self.facts.vocabulary
 
-    def predict(
-        self, video: Video | PathLike, size: tuple[int, int] | None = None
-    ) -> list[Relation]:
-        """The relations, best first, in a `Video`, or in a file of one video's tracklets."""
-        videos = [video] if isinstance(video, Video) else self.read_videos(video, size=size)
+    def predict(self, video: Video | PathLike, **options: Any) -> list[Relation]:
+        """The relations, best first, in a `Video`, or in a file of one video's tracklets.
+
+        For a file, `options` are those of `read_videos`, such as `size=(1280, 720)`.
+        """
+        videos = [video] if isinstance(video, Video) else self.read_videos(video, **options)
         results = self.predict_videos(videos)
         first = next(results, None)
         if next(results, None):
@@ -62,25 +67,27 @@ class Model:
     def predict_videos(self, videos: Iterable[Video]) -> Iterator[tuple[Video, list[Relation]]]:
         """Each video with its relations, in bounded memory, and not in the order given."""
         widths = {member.task.facts.appearance_dim for member in self.members} - {0}
-        return self._predict(checked_video(video, widths) for video in videos)
+        checked = self._known(checked_video(video, widths) for video in videos)
+        run = functools.partial(inference.predict, self.members)
+        for long, group in itertools.groupby(checked, is_long):
+            if long:
+                yield from ((v, by_segments(v, self.facts.track_filter.best, run)) for v in group)
+            else:
+                yield from run(group)
 
     def predict_records(self, path: PathLike, split: str) -> Iterator[tuple[Video, list[Relation]]]:
         records = Records(path)
         for member in self.members:
             member.task.require_fit(records)
-        return self._predict(inference.read_items(self.members[0].task, records, split, False))
+        videos = inference.read_items(self.members[0].task, records, split, annotated=False)
+        return inference.predict(self.members, self._known(videos))
 
-    def read_videos(
-        self,
-        tracklets: PathLike,
-        annotations: PathLike | None = None,
-        size: tuple[int, int] | None = None,
-    ) -> Iterator[Video]:
-        """The videos of a tracklet file, filtered as this model's training data was."""
-        return read_videos(tracklets, self.facts, annotations, size)
+    def read_videos(self, tracklets: PathLike, **options: Any) -> Iterator[Video]:
+        """Give `size` or `annotations`; and, if needed, `fps`, `category` or `npy_classes`."""
+        return read_videos(tracklets, self.facts, **options)
 
-    def _predict(self, videos: Iterable[Video]) -> Iterator[tuple[Video, list[Relation]]]:
+    def _known(self, videos: Iterable[Video]) -> Iterator[Video]:
         known = ClassMatcher(self.vocabulary)
-        matched = (dataclasses.replace(v, tracklets=tuple(known(v.tracklets))) for v in videos)
-        yield from inference.predict(self.members, matched)
+        for video in videos:
+            yield dataclasses.replace(video, tracklets=tuple(known(video.tracklets)))
         known.report()

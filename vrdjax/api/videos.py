@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from vrdjax import limits
+from vrdjax.api.segments import is_long
 from vrdjax.data import checks
 from vrdjax.data.annotations import Annotations
-from vrdjax.data.tracklets import ClassMatcher, TrackFile, require_appearance
+from vrdjax.data.labels import NPY_CLASSES
+from vrdjax.data.tracklets import ClassMatcher, require_appearance
+from vrdjax.data.tracks.files import TrackFile, Unstated
 from vrdjax.data.video_records import VideoFacts
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike
@@ -19,30 +22,59 @@ from vrdjax.structures import Track, Tracklet, Video
 def read_videos(
     tracklets: PathLike,
     facts: VideoFacts,
-    annotations: PathLike | None,
-    size: tuple[int, int] | None,
+    annotations: PathLike | None = None,
+    size: tuple[int, int] | None = None,
+    fps: float | None = None,
+    category: str | None = None,
+    npy_classes: str | None = None,
 ) -> Iterator[Video]:
+    """The videos of a tracklet file, with the classes and the filter of a model's own data."""
     if (annotations is None) == (size is None):
         raise InputError(
             "tracklets need their videos' size; give either --size WxH or --annotations"
         )
-    file, known, filtered = TrackFile(tracklets), ClassMatcher(facts.vocabulary), 0
+    usual = max(
+        ("vidvrd", "vidor"), key=lambda k: len({*NPY_CLASSES[k]} & {*facts.vocabulary.classes})
+    )
+    file = TrackFile(tracklets, Unstated(category, npy_classes, usual))
     headers = {} if annotations is None else Annotations(annotations).headers(file)
+    selection = Selection(facts)
     for video_id in file:
-        tracks = list(known(file[video_id]))
-        with located(f"{tracklets}: video {video_id}"):
-            kept = facts.track_filter(tracks)
-            if facts.appearance_dim:
-                require_appearance(kept, facts.appearance_dim)
-        filtered += len(tracks) - len(kept)
+        tracks = file[video_id]
         if size:
             length = max((int(track.frames[-1]) + 1 for track in tracks), default=1)
-            headers = {video_id: Video(video_id, *size, length)}
-        yield dataclasses.replace(headers[video_id], tracklets=kept)
+            headers = {video_id: Video(video_id, *size, length, fps=fps or Video.fps)}
+        with located(f"{tracklets}: video {video_id}"):
+            video = selection(headers[video_id], tracks)
+        yield video
     with located(tracklets):
-        known.report()
-    if filtered:
-        note(f"left out {filtered} tracklets by the model's filter, {facts.track_filter}")
+        selection.report()
+
+
+class Selection:
+    """Keeps the tracks that a model can use, and counts the others."""
+
+    def __init__(self, facts: VideoFacts) -> None:
+        self.facts, self.known, self.filtered = facts, ClassMatcher(facts.vocabulary), 0
+
+    def __call__(self, video: Video, tracks: Iterable[Track]) -> Video:
+        tracks, track_filter = list(self.known(tracks)), self.facts.track_filter
+        if is_long(video):  # each of its segments keeps its own best
+            track_filter = dataclasses.replace(track_filter, best=len(tracks))
+        kept = track_filter(tracks)
+        if self.facts.appearance_dim:
+            require_appearance(kept, self.facts.appearance_dim)
+        self.filtered += len(tracks) - len(kept)
+        return dataclasses.replace(video, tracklets=kept)
+
+    def report(self, must_keep: bool = True) -> None:
+        self.known.report(must_keep)
+        if self.filtered:
+            rule = self.facts.track_filter
+            note(
+                f"left out {self.filtered} tracklets: the model takes a video's best {rule.best}, "
+                f"of {rule.min_detections} boxes or more and a score of {rule.min_score} or more"
+            )
 
 
 def checked_video(video: Video, appearance_widths: Iterable[int]) -> Video:
@@ -50,7 +82,8 @@ def checked_video(video: Video, appearance_widths: Iterable[int]) -> Video:
     with located(f"video {video.id}"):
         if min(video.width, video.height) <= 0:
             raise InputError(f"its size is {video.width}x{video.height}; give it in pixels")
-        limits.require_at_most(len(video.tracklets), limits.TRACKLETS, "tracklets")
+        if not is_long(video):
+            limits.require_at_most(len(video.tracklets), limits.TRACKLETS, "tracklets")
         tracklets = tuple(map(_checked_tracklet, video.tracklets))
         for width in appearance_widths:
             require_appearance(tracklets, width)

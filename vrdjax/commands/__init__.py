@@ -4,10 +4,10 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from vrdjax.commands import demo, evaluate, export, predict, prepare, train
+from vrdjax.commands import demo, evaluate, export, predict, prepare, report, track, train
 from vrdjax.errors import InputError
 
-COMMANDS = (prepare, train, export, predict, evaluate, demo)
+COMMANDS = (predict, report, track, prepare, train, export, evaluate, demo)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

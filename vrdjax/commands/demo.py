@@ -21,4 +21,6 @@ def run(arguments: argparse.Namespace) -> None:
             print(f"  {'right' if is_true else 'wrong'}  {relation}")
     print()
     print_scores(result.scores)
-    print(f"\nThe records, the run and the predictions are in {result.folder}")
+    print(
+        f"\nOpen {result.folder}/report.html to watch them. The model and its data are beside it."
+    )

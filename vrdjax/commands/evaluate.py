@@ -2,14 +2,16 @@
 
 import argparse
 
-from vrdjax.commands.tables import print_comparison, print_diagnosis, print_scores
+from vrdjax.commands.tables import print_comparison, print_diagnosis, print_scores, print_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--annotations", required=True, metavar="DIR_OR_ZIP")
     parser.add_argument("--split", required=True, help="a name, or a part such as 'test[::2]'")
     parser.add_argument("--predictions", required=True, metavar="FILE")
-    parser.add_argument("--task", default="relation", help="relation (default), object or action")
+    parser.add_argument(
+        "--task", default="relation", help="relation (default), object, frame or action"
+    )
     parser.add_argument("--only-predicted", action="store_true", help="count only videos in FILE")
     parser.add_argument("--videos", metavar="ID_LIST", help="count only the ids in this text file")
     parser.add_argument("--json", metavar="FILE", help="write the scores here too")
@@ -43,6 +45,8 @@ def run(arguments: argparse.Namespace) -> None:
         compare=arguments.compare,
     )
     print_scores({"overall": scores})
+    if "AP" in scores:
+        print_table({name: {"AP": value} for name, value in scores["AP"].items()}, "class")
     if "diagnosis" in scores:
         print_diagnosis(scores["diagnosis"])
     if "comparison" in scores:

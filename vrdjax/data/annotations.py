@@ -18,7 +18,7 @@ from vrdjax.data.checks import Frame, Identifier, Name
 from vrdjax.data.json_files import decode
 from vrdjax.data.splits import is_split_name, resolve_split
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike
+from vrdjax.files import PathLike, new_file
 from vrdjax.structures import Relation, Track, Tracklet, Triplet, Video
 
 Side = Annotated[int, msgspec.Meta(gt=0, le=limits.PIXELS)]
@@ -266,3 +266,26 @@ def _relations(instances: list[_Instance], pieces: dict[int, list[Tracklet]]) ->
             raise InputError(f"relation_instances[{position}]: end_fid must be after begin_fid")
         subject, target = piece(each.subject_tid, begin, end), piece(each.object_tid, begin, end)
         yield Relation(subject, each.predicate, target, begin, end)
+
+
+def write_annotation(path: PathLike, video: Video) -> None:
+    """The file that `Annotations.video` reads."""
+    trajectories: list[list[_Box]] = [[] for _ in range(video.frame_count)]
+    for each in video.objects:
+        for frame, box in enumerate(each.boxes.tolist(), each.begin):
+            trajectories[frame].append(_Box(each.id, _Corners(*box)))
+    file = _File(
+        video_id=video.id,
+        width=video.width,
+        height=video.height,
+        frame_count=video.frame_count,
+        fps=video.fps,
+        objects=list({each.id: _Object(each.id, each.category) for each in video.objects}.values()),
+        relation_instances=[
+            _Instance(r.subject.id, r.object.id, r.predicate, r.begin, r.end)
+            for r in video.relations
+        ],
+        trajectories=trajectories,
+    )
+    with new_file(path) as stream:
+        stream.write(msgspec.json.encode(file))

@@ -1,6 +1,6 @@
 """Label lists of the public data sets."""
 
-# In the order of the tracklet files that the paper's authors released.
+# Classes are in the order of the tracklet files that the paper's authors released.
 VIDOR_CLASSES = tuple(
     """
     bread cake dish fruits vegetables crab backpack camera cellphone handbag laptop suitcase
@@ -33,3 +33,35 @@ VIDOR_ACTIONS = frozenset(VIDOR_PREDICATES) - {
     "next_to",
     "towards",
 }
+
+VIDVRD_CLASSES = tuple(
+    """
+    airplane antelope bear bicycle bird bus car cattle dog domestic_cat elephant fox giant_panda
+    hamster horse lion lizard monkey motorcycle rabbit red_panda sheep snake squirrel tiger
+    train turtle watercraft whale zebra ball frisbee sofa skateboard person
+    """.split()
+)
+
+PKU_CLASSES = tuple(
+    """
+    lion bear domestic_cat elephant motorcycle giant_panda frisbee watercraft bicycle train
+    zebra antelope turtle bus sofa airplane bird monkey cattle tiger dog squirrel rabbit car
+    snake hamster lizard whale red_panda fox person ball sheep skateboard horse
+    """.split()
+)
+
+NPY_CLASSES = {"vidvrd": VIDVRD_CLASSES, "vidor": VIDOR_CLASSES, "pku": PKU_CLASSES}
+
+# By category_id, from 1.
+COCO_CLASSES = tuple(
+    """
+    person bicycle car motorcycle airplane bus train truck boat traffic_light fire_hydrant
+    street_sign stop_sign parking_meter bench bird cat dog horse sheep cow elephant bear zebra
+    giraffe hat backpack umbrella shoe eye_glasses handbag tie suitcase frisbee skis snowboard
+    sports_ball kite baseball_bat baseball_glove skateboard surfboard tennis_racket bottle plate
+    wine_glass cup fork knife spoon bowl banana apple sandwich orange broccoli carrot hot_dog
+    pizza donut cake chair couch potted_plant bed mirror dining_table window desk toilet door tv
+    laptop mouse remote keyboard cell_phone microwave oven toaster sink refrigerator blender
+    book clock vase scissors teddy_bear hair_drier toothbrush
+    """.split()
+)

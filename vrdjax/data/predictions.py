@@ -1,7 +1,7 @@
 """Prediction files in the challenge's submission format, read and written a video at a time."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated
 
 import msgspec
@@ -9,9 +9,9 @@ import numpy as np
 
 from vrdjax import limits
 from vrdjax.data import checks
-from vrdjax.data.challenge_tracks import decode_tracks
 from vrdjax.data.checks import Box, Score
 from vrdjax.data.json_files import VideoEntries, decode
+from vrdjax.data.tracks.challenge import decode_tracks
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike, new_file
 from vrdjax.geometry import Boxes, Span, is_inverted
@@ -44,12 +44,12 @@ def write_predictions(path: PathLike, videos: Iterable[tuple[str, Sequence[Relat
         file.write(HEAD)
         for count, (video_id, relations) in enumerate(videos, 1):
             file.write((b",\n" if count > 1 else b"\n") + msgspec.json.encode(video_id) + b":")
-            file.write(_encode(relations))
+            file.writelines(_encoded(relations))
         file.write(b"\n}}\n")
     return count
 
 
-def _encode(relations: Sequence[Relation]) -> bytes:
+def _encoded(relations: Sequence[Relation]) -> Iterator[bytes]:
     texts: dict[Tracklet, _BoxText] = {}
 
     def trajectory(tracklet: Tracklet, relation: Relation) -> msgspec.Raw:
@@ -57,17 +57,12 @@ def _encode(relations: Sequence[Relation]) -> bytes:
             texts[tracklet] = _BoxText(tracklet)
         return texts[tracklet].between(relation.begin, relation.end)
 
-    entries = [
-        _RelationEntry(
-            each.triplet,
-            each.score,
-            (each.begin, each.end),
-            trajectory(each.subject, each),
-            trajectory(each.object, each),
-        )
-        for each in relations
-    ]
-    return msgspec.json.encode(entries)
+    yield b"["
+    for position, each in enumerate(relations):
+        trajectories = trajectory(each.subject, each), trajectory(each.object, each)
+        entry = _RelationEntry(each.triplet, each.score, (each.begin, each.end), *trajectories)
+        yield b"," * (position > 0) + msgspec.json.encode(entry)
+    yield b"]"
 
 
 class _BoxText:
@@ -138,7 +133,7 @@ class PredictionFile:
                 checks.require_pixels(boxes)
             seen[text] = boxes, int(is_inverted(boxes).sum())
         boxes, inverted = seen[text]
-        if len(boxes) != span[1] - span[0]:
+        if len(boxes) != span[1] - span[0] or not len(boxes):
             raise InputError(
                 f"{place}: {len(boxes)} boxes for the duration {list(span)}; "
                 "give one box a frame (the end is exclusive)"

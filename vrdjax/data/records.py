@@ -60,10 +60,16 @@ def shard_name(split: str, number: int, count: int) -> str:
     return f"vrdjax-{split}.tfrecord-{number:05d}-of-{count:05d}"
 
 
-def write_shard(path: pathlib.Path, records: Iterable[tuple[Entry, bytes]]) -> Shard:
+def write_shard(
+    path: pathlib.Path, features: Any, records: Iterable[tuple[Entry, Example]]
+) -> Shard:
+    """Equal records give equal bytes, so a run can resume on records that were prepared again."""
+    serializer = tfds().core.example_serializer.ExampleSerializer(features.get_serialized_info())
     entries, digest = [], hashlib.sha256()
     with path.open("wb") as file:
-        for entry, payload in records:
+        for entry, example in records:
+            message = serializer.get_tf_example(features.encode_example(example))
+            payload = message.SerializeToString(deterministic=True)
             entries.append(msgspec.structs.replace(entry, offset=file.tell()))
             with located(entry.id):
                 tfrecord.write_record(file, payload)

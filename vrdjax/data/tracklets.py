@@ -2,41 +2,17 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
 from vrdjax import limits
 from vrdjax.data import checks
-from vrdjax.data.challenge_tracks import decode_tracks
-from vrdjax.data.json_files import VideoEntries
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike
 from vrdjax.progress import note
 from vrdjax.structures import Track, Tracklet, Vocabulary
 
 Named = TypeVar("Named", Track, Tracklet)
-
-
-class TrackFile(Mapping[str, list[Track]]):
-    """Each video's tracks, read when asked for."""
-
-    def __init__(self, path: PathLike) -> None:
-        self.path = path
-        self._entries = VideoEntries(path)
-
-    def __getitem__(self, video_id: str) -> list[Track]:
-        with located(f"{self.path}: video {video_id}"):
-            return decode_tracks(self._entries[video_id])
-
-    def __contains__(self, video_id: object) -> bool:
-        return video_id in self._entries
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._entries)
-
-    def __len__(self) -> int:
-        return len(self._entries)
 
 
 @dataclass(frozen=True)
@@ -81,12 +57,12 @@ class ClassMatcher:
                 self.kept += 1
                 yield track if name == track.category else dataclasses.replace(track, category=name)
 
-    def report(self) -> None:
-        """Say what was dropped. It is an error if that was everything."""
+    def report(self, must_keep: bool = True) -> None:
+        """Say what was dropped. If `must_keep`, it is an error if that was everything."""
         if not self.dropped:
             return
         names = ", ".join(f"{name} ({count})" for name, count in self.dropped.most_common())
-        if not self.kept:
+        if must_keep and not self.kept:
             known = ", ".join(self.vocabulary.classes)
             raise InputError(f"no tracklet has a known class: found {names}; known are {known}")
         note(f"dropped tracklets of classes that the model does not know: {names}")

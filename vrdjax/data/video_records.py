@@ -10,9 +10,15 @@ import numpy as np
 from vrdjax.data.records import Example, tfds
 from vrdjax.data.tracklets import TrackFilter
 from vrdjax.geometry import Integers
-from vrdjax.structures import Relation, Stretch, Tracklet, Triplet, Video, Vocabulary
-
-APPEARANCE_POINTS = 32
+from vrdjax.structures import (
+    APPEARANCE_POINTS,
+    Relation,
+    Stretch,
+    Tracklet,
+    Triplet,
+    Video,
+    Vocabulary,
+)
 
 
 class VideoFacts(msgspec.Struct, frozen=True):

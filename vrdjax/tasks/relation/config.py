@@ -45,9 +45,9 @@ class PairConfig(Section):
     window: Positive = 30  # frames
     trajectory_points: Annotated[int, msgspec.Meta(ge=2)] = 256  # boxes kept of each tracklet
     windows_per_clip: Positive = 8  # in training
-    input_dropout: Rate = 0.25
-    encoder_dropout: Rate = 0.5
-    dropout: Rate = 0.5
+    input_dropout: Rate = 0.2
+    encoder_dropout: Rate = 0.7
+    dropout: Rate = 0.4
 
 
 class LossConfig(Section):

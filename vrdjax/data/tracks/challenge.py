@@ -1,5 +1,6 @@
 """Tracks in the JSON form of the challenge's object task."""
 
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 import msgspec
@@ -9,16 +10,17 @@ from vrdjax.data import checks
 from vrdjax.data.checks import Box, Frame, Name, Score
 from vrdjax.data.json_files import decode
 from vrdjax.errors import InputError, located
+from vrdjax.files import PathLike, new_file
 from vrdjax.geometry import Floats
-from vrdjax.structures import Track
+from vrdjax.structures import APPEARANCE_POINTS, Track, Tracklet
 
 Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
-class _Entry(msgspec.Struct):
+class _Entry(msgspec.Struct, omit_defaults=True):
     category: Name
     trajectory: dict[str, Box]
-    score: Score = 1.0
+    score: Score | None = None
     tid: Any = None
     appearance: list[list[float]] | None = None
     class_probabilities: dict[str, Probability] | None = None
@@ -48,7 +50,7 @@ def _track(entry: _Entry, position: int) -> Track:
         entry.category,
         frames[order],
         boxes,
-        entry.score,
+        1.0 if entry.score is None else entry.score,
         entry.tid if has_id else position,
         _appearance(entry.appearance) if entry.appearance else None,
         entry.class_probabilities,
@@ -61,3 +63,24 @@ def _appearance(rows: list[list[float]]) -> Floats:
     if len({len(row) for row in rows}) > 1 or not rows[0]:
         raise InputError("the rows of `appearance` must have one width")
     return checks.as_features(rows)
+
+
+def write_tracks(path: PathLike, videos: Mapping[str, Iterable[Tracklet]]) -> None:
+    results = {name: [_encoded(each) for each in tracklets] for name, tracklets in videos.items()}
+    with new_file(path) as file:
+        file.write(msgspec.json.encode({"version": "VERSION 1.0", "results": results}))
+
+
+def _encoded(tracklet: Tracklet) -> msgspec.Raw:
+    boxes = enumerate(tracklet.boxes.astype(float).round(2).tolist(), tracklet.begin)
+    entry = _Entry(
+        tracklet.category,
+        {str(frame): box for frame, box in boxes},
+        tracklet.score,
+        tracklet.id,
+        class_probabilities=dict(tracklet.probabilities or {}) or None,
+    )
+    if tracklet.appearance is not None:
+        rows = tracklet.appearance_at(min(len(tracklet.appearance), APPEARANCE_POINTS))
+        entry.appearance = rows.astype(float).round(4).tolist()
+    return msgspec.Raw(msgspec.json.encode(entry))

@@ -1,0 +1,54 @@
+"""Tracklets for a whole data set from its videos, saved a video at a time so that work resumes."""
+
+import pathlib
+
+import msgspec
+
+from vrdjax.data.annotations import Annotations
+from vrdjax.data.json_files import read_json, write_json
+from vrdjax.data.tracks.challenge import write_tracks
+from vrdjax.errors import InputError
+from vrdjax.files import MANIFEST, PathLike, is_remote, require_unused
+from vrdjax.frontend.pipeline import FrontEnd
+from vrdjax.frontend.video import VideoFrames, find_videos
+from vrdjax.progress import note, progress
+
+
+def precompute(
+    annotations: PathLike, videos: PathLike, out: PathLike, front_end: FrontEnd, annotated: bool
+) -> pathlib.Path:
+    """Fill the folder `OUT.tracklets`; if `annotated`, with annotated tracks and their looks."""
+    require_unused(out)
+    if is_remote(out):
+        raise InputError("with --videos, --out must be a local folder; copy it to the bucket after")
+    source, files = Annotations(annotations), find_videos(videos)
+    names = {k: name for split in source.splits for k, name in source.names_by_id(split).items()}
+    ids = sorted(names.keys() & files.keys())
+    if not ids:
+        raise InputError(f"{videos} has no video or frame folder named as a video of {annotations}")
+
+    folder = pathlib.Path(f"{pathlib.Path(out)}.tracklets")
+    settings = {"annotated": annotated, "videos": str(pathlib.Path(videos).resolve())}
+    settings |= msgspec.to_builtins(front_end)
+    if not (folder / MANIFEST).exists():
+        require_unused(folder)
+        write_json(folder / MANIFEST, settings)
+    elif (before := read_json(folder / MANIFEST, dict)) != settings:
+        changed = ", ".join(key for key in settings if before.get(key) != settings[key])
+        raise InputError(f"{folder} was begun with another {changed}; remove it to start again")
+
+    todo = [video_id for video_id in ids if not (folder / f"{video_id}.json").exists()]
+    note(f"{len(ids) - len(todo)} of {len(ids)} videos are already in {folder}")
+    for video_id in progress(todo, "video", len(todo)):
+        frames, video = VideoFrames(files[video_id]), source.video(names[video_id])
+        if frames.size != (video.width, video.height):
+            raise InputError(
+                f"{frames.path} is {frames.size[0]}x{frames.size[1]}, and its annotation says "
+                f"{video.width}x{video.height}; use the video that was annotated"
+            )
+        if annotated:
+            tracklets = front_end.describe(frames, video.objects)
+        else:
+            tracklets = list(front_end.find_tracklets(frames).tracklets)
+        write_tracks(folder / f"{video_id}.json", {video_id: tracklets})
+    return folder

@@ -1,0 +1,56 @@
+"""Predictions as a page to look at."""
+
+import pathlib
+from collections.abc import Iterator
+from typing import Any
+
+from vrdjax.api.evaluate import evaluate
+from vrdjax.data.annotations import Annotations
+from vrdjax.data.predictions import PredictionFile
+from vrdjax.errors import InputError
+from vrdjax.files import PathLike, require_not_input
+from vrdjax.frontend.video import VideoFrames, find_videos
+from vrdjax.progress import progress
+from vrdjax.viz.page import write_page
+from vrdjax.viz.scene import scene
+
+
+def report(
+    predictions: PathLike,
+    out: PathLike,
+    annotations: PathLike | None = None,
+    split: str | None = None,
+    video: PathLike | None = None,
+    fps: float | None = None,
+) -> int:
+    """Write a page that needs no other file; return the number of videos in it."""
+    require_not_input(out, predictions, annotations, video)
+    file = PredictionFile(predictions)
+    source, names, scores, ids = None, {}, None, list(file.videos)
+    if annotations is not None:
+        if split is None:
+            raise InputError("--annotations needs --split")
+        scores = evaluate(annotations, split, predictions, only_predicted=True, diagnose=True)
+        source = Annotations(annotations)
+        names = source.names_by_id(split)
+        ids = [video_id for video_id in names if video_id in file.videos]
+    footage = {} if video is None else _footage(video, ids)
+    ids.sort(key=lambda video_id: video_id not in footage)
+
+    def scenes() -> Iterator[dict[str, Any]]:
+        for video_id in progress(ids, "video", len(ids)):
+            truth = source.video(names[video_id]) if source else None
+            frames = VideoFrames(footage[video_id], fps) if video_id in footage else None
+            yield scene(video_id, file.relations(video_id), truth, frames, fps)
+
+    write_page(out, pathlib.PurePath(predictions).name, scores, scenes())
+    return len(ids)
+
+
+def _footage(path: PathLike, ids: list[str]) -> dict[str, pathlib.Path]:
+    found = find_videos(path)
+    if len(found) == len(ids) == 1:
+        return dict(zip(ids, found.values(), strict=True))
+    if not found.keys() & set(ids):
+        raise InputError(f"{path} is not named as any predicted video; name it by its video's id")
+    return found

@@ -1,0 +1,1 @@
+"""The forms in which detections and tracks are saved."""

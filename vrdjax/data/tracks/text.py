@@ -1,0 +1,63 @@
+"""Delimited text, as people and spreadsheets save it."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vrdjax import limits
+from vrdjax.errors import InputError
+from vrdjax.files import PathLike, as_path
+from vrdjax.geometry import Floats
+
+
+class Table(NamedTuple):
+    lines: list[int]
+    cells: list[list[str]]
+    delimiter: str
+
+    def after(self, count: int) -> "Table":
+        return Table(self.lines[count:], self.cells[count:], self.delimiter)
+
+    def column(self, position: int) -> list[str]:
+        return [row[position].strip() if position < len(row) else "" for row in self.cells]
+
+    def numbers(self, texts: Sequence[str], name: str, empty: float | None = None) -> Floats:
+        """Where commas do not separate the cells, they may be decimal marks."""
+        has_decimal_commas = self.delimiter != "," and any("," in text for text in texts)
+        values = np.empty(len(texts))
+        for row, text in enumerate(texts):
+            try:
+                if has_decimal_commas and "." in text:
+                    raise ValueError
+                number = text.replace(",", ".") if has_decimal_commas else text
+                values[row] = float(number) if text or empty is None else empty
+            except ValueError:
+                raise InputError(
+                    f"line {self.lines[row]}: {name} is {text!r}; write a plain number, like 1234.5"
+                ) from None
+        return values
+
+
+def read_table(path: PathLike) -> Table:
+    """Without blank rows and comments. The delimiter is the one in the most lines."""
+    limits.require_at_most(as_path(path).stat().length, limits.VIDEO_BYTES, "bytes")
+    try:
+        text = as_path(path).read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"byte {error.start} is not UTF-8; save the file as UTF-8") from None
+    sample = text[:20_000].splitlines()
+    delimiter = max("\t;|, ", key=lambda mark: sum(line.count(mark) >= 4 for line in sample))
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    table = Table([], [], delimiter)
+    try:
+        for row in reader:
+            if any(map(str.strip, row)) and not re.match(r"\s*#", row[0]):
+                table.lines.append(reader.line_num)
+                table.cells.append(row)
+    except csv.Error as error:
+        raise InputError(f"line {reader.line_num}: {error}") from None
+    return table

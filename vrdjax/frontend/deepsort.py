@@ -1,0 +1,145 @@
+"""deepSORT (Wojke et al., 2017), vectorised over tracks. It works without appearance too."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from vrdjax.frontend import kalman
+from vrdjax.frontend.history import History
+from vrdjax.geometry import Floats, Integers, iou
+from vrdjax.structures import Detections, Tracklet
+
+FORBIDDEN = 1e5
+OTHER_CLASS_COST = 0.3  # a detector may waver between classes, so a change is only discouraged
+
+
+@dataclass(frozen=True)
+class TrackerSettings:
+    min_score: float = 0.3  # of a detection
+    min_start_score: float = 0.7  # of a detection that starts a track
+    max_age: int = 30  # frames for which an unseen track lives
+    min_detections: int = 3  # in a track that is kept
+    max_cosine_distance: float = 0.2
+    max_iou_distance: float = 0.8
+    gallery: int = 30  # appearance features that a track is recognised by
+
+
+def track(frames: Iterable[Detections], settings: TrackerSettings | None = None) -> list[Tracklet]:
+    """`frames` come in order, and may skip some. Ids count from 1."""
+    tracker = DeepSort(settings or TrackerSettings())
+    for detections in frames:
+        tracker.update(detections)
+    return tracker.finish()
+
+
+class DeepSort:
+    def __init__(self, settings: TrackerSettings) -> None:
+        self.settings, self.frame = settings, -1
+        self._finished: list[Tracklet] = []
+        # One entry for each live track:
+        self._histories: list[History] = []
+        self._state = kalman.begin(np.empty((0, 4)))
+        self._last_seen = np.empty(0, int)
+        self._galleries: Floats | None = None  # [track, slot, dim], of unit vectors
+
+    def update(self, detections: Detections) -> None:
+        previous, self.frame = self.frame, detections.frame
+        is_live = self._last_seen >= self.frame - self.settings.max_age
+        if not is_live.all():
+            self._keep(is_live)
+        for _ in range(min(self.frame - previous, self.settings.max_age)):
+            kalman.predict(self._state)
+
+        values, features = kalman.measured(detections.boxes), _unit(detections.appearance)
+        is_free = detections.scores >= self.settings.min_score
+        tracks, rows = self._match(detections, values, features, is_free, previous)
+        self._state[:, tracks] = kalman.corrected(self._state[:, tracks], values[rows])
+        self._last_seen[tracks] = self.frame
+
+        is_free[rows] = False
+        new = np.flatnonzero(is_free & (detections.scores >= self.settings.min_start_score))
+        if len(new):
+            tracks = np.append(tracks, len(self._histories) + np.arange(len(new)))
+            rows = np.append(rows, new)
+            self._start(values[new], None if features is None else features[new])
+        if features is not None and self._galleries is not None:
+            slots = [len(self._histories[k].frames) % self.settings.gallery for k in tracks]
+            self._galleries[tracks, slots] = features[rows]
+        boxes = kalman.boxes_of(self._state[kalman.MEAN, tracks]).tolist()
+        for number, row, box in zip(tracks.tolist(), rows.tolist(), boxes, strict=True):
+            self._histories[number].add(detections, row, box)
+
+    def finish(self) -> list[Tracklet]:
+        self._keep(np.zeros(len(self._histories), bool))
+        return self._finished
+
+    def _match(
+        self,
+        detections: Detections,
+        values: Floats,
+        features: Floats | None,
+        is_free: np.ndarray,
+        previous: int,
+    ) -> tuple[Integers, Integers]:
+        """The matching cascade, from the most recently seen tracks; then IoU, for the latest."""
+        settings = self.settings
+        if not (self._histories and is_free.any()):
+            return np.empty(0, int), np.empty(0, int)
+        apart = 1 - iou(kalman.boxes_of(self._state[kalman.MEAN])[:, None], detections.boxes)
+        classes = [[h.category != name for name in detections.categories] for h in self._histories]
+        cost = apart + OTHER_CLASS_COST * np.array(classes)
+        by_overlap = np.where(apart <= settings.max_iou_distance, cost, FORBIDDEN)
+        is_latest, is_near = (
+            self._last_seen == previous,
+            kalman.distances(self._state, values) <= kalman.GATE,
+        )
+        if features is None or self._galleries is None:
+            in_cascade = np.where(is_near | is_latest[:, None], by_overlap, FORBIDDEN)
+        else:
+            unlike = 1 - (self._galleries @ features.T).max(axis=1)
+            is_alike = is_near & (unlike <= settings.max_cosine_distance)
+            in_cascade = np.where(is_alike, unlike / settings.max_cosine_distance + cost, FORBIDDEN)
+
+        levels = sorted(set(self._last_seen.tolist()), reverse=True)
+        stages = [(in_cascade, self._last_seen == level) for level in levels]
+        partner, is_free = np.full(len(self._histories), -1), is_free.copy()
+        for costs, takes_part in [*stages, (by_overlap, is_latest)]:
+            tracks, rows = (takes_part & (partner < 0)).nonzero()[0], is_free.nonzero()[0]
+            if not len(rows):
+                break
+            costs = costs[tracks][:, rows]
+            chosen = linear_sum_assignment(costs)
+            is_allowed = costs[chosen] < FORBIDDEN
+            rows = rows[chosen[1][is_allowed]]
+            partner[tracks[chosen[0][is_allowed]]], is_free[rows] = rows, False
+        tracks = (partner >= 0).nonzero()[0]
+        return tracks, partner[tracks]
+
+    def _start(self, values: Floats, features: Floats | None) -> None:
+        self._histories += [History() for _ in values]
+        self._state = np.concatenate([self._state, kalman.begin(values)], axis=1)
+        self._last_seen = np.append(self._last_seen, [self.frame] * len(values))
+        if features is not None:
+            new = features[:, None].repeat(self.settings.gallery, axis=1)
+            self._galleries = new if self._galleries is None else np.vstack([self._galleries, new])
+
+    def _keep(self, is_live: np.ndarray) -> None:
+        for history, lives in zip(self._histories, is_live, strict=True):
+            if not lives and len(history.frames) >= self.settings.min_detections:
+                self._finished.append(history.tracklet(len(self._finished) + 1))
+        self._histories = [
+            each for each, lives in zip(self._histories, is_live, strict=True) if lives
+        ]
+        self._state, self._last_seen = self._state[:, is_live], self._last_seen[is_live]
+        if self._galleries is not None:
+            self._galleries = self._galleries[is_live]
+
+
+def _unit(features: Floats | None) -> Floats | None:
+    if features is None:
+        return None
+    features = features.astype(np.float32)
+    unit: Floats = features / np.maximum(np.linalg.norm(features, axis=1, keepdims=True), 1e-9)
+    return unit

@@ -1,0 +1,1 @@
+"""Relations to look at: drawn on a video, or in a page."""
