@@ -1,4 +1,4 @@
-"""`python -m benchmarks [model] [commands]`"""
+"""`python -m benchmarks [model] [commands] [tracking]`"""
 
 import argparse
 import os
@@ -8,7 +8,7 @@ import tempfile
 from benchmarks import commands, model
 from benchmarks.processes import call
 
-PARTS = ("model", "commands")
+PARTS = ("model", "commands", "tracking")
 
 
 def main() -> None:
@@ -22,6 +22,7 @@ def main() -> None:
     parser.add_argument("--compile", action="store_true", help="also try torch.compile")
     parser.add_argument("--vidvrd", type=path, metavar="ZIP", help="for `commands`")
     parser.add_argument("--official", type=path, metavar="DIR", help="xdshang/VidVRD-helper")
+    parser.add_argument("--detections", type=path, metavar="FILE", help="MOT, for `tracking`")
     arguments = parser.parse_args()
 
     hardware = call("benchmarks.throughput", "hardware")
@@ -38,6 +39,10 @@ def main() -> None:
             commands.survey(scratch, arguments.vidvrd, arguments.official)
         elif "commands" in arguments.parts:
             print("commands: not measured; give --vidvrd ZIP")
+        if "tracking" in arguments.parts and arguments.detections:
+            print(call("benchmarks.tracking", "compare", arguments.detections))
+        elif "tracking" in arguments.parts:
+            print("tracking: not measured; give --detections FILE")
 
 
 if __name__ == "__main__":

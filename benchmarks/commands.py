@@ -29,9 +29,10 @@ def survey(scratch: pathlib.Path, vidvrd: pathlib.Path, official: pathlib.Path |
             )
             _both("export", "export", workdir=run, out=model)
         _both(f"predict x {copies}", "predict", model=model, data=records, split="test", out=found)
-        ours = _both(
-            f"evaluate x {copies}", "evaluate", annotations=labels, split="test", predictions=found
-        )
+        truth = {"annotations": labels, "split": "test", "predictions": found}
+        ours = _both(f"evaluate x {copies}", "evaluate", **truth)
+        _both(f"diagnose x {copies}", "evaluate", diagnose=True, **truth)
+        _both(f"report x {copies}", "report", out=folder / "report.html", **truth)
         if official and copies == 1:
             (labels / "videos").mkdir()  # the script looks for ../vidvrd-dataset
             theirs = python(
@@ -47,7 +48,11 @@ def survey(scratch: pathlib.Path, vidvrd: pathlib.Path, official: pathlib.Path |
 
 def _both(label: str, name: str, *positional: str, **options: Any) -> Measured:
     """The Python call is timed after its imports, with the command's compilation cache."""
-    command = vrdjax(name, *positional, *(f"--{key}={value}" for key, value in options.items()))
+    command = vrdjax(
+        name,
+        *positional,
+        *(f"--{key}" + f"={value}" * (value is not True) for key, value in options.items()),
+    )
     if "out" in options and options["out"].is_dir():
         shutil.rmtree(options["out"])
     keywords = {key: str(value) for key, value in options.items()}

@@ -27,13 +27,21 @@ def compare(
     theirs = [call(THROUGHPUT, "baseline_prediction", export, records, v) for v in variants]
     _report("prediction", second, theirs)
     print(f"  the first pass, which compiles, took {count / first - count / second:.0f} s longer")
+    export, ours = _train(scratch, records, -(-count // 4), 4, epochs, "vidor_best")
+    predicts = call(THROUGHPUT, "our_prediction", export, records)[1]
+    print(f"vidor_best: trains on {ours:.1f} videos/s at batch 4, and predicts {predicts:.1f}")
 
 
 def _train(
-    scratch: pathlib.Path, records: pathlib.Path, epoch: int, batch_size: int, epochs: int
+    scratch: pathlib.Path,
+    records: pathlib.Path,
+    epoch: int,
+    batch_size: int,
+    epochs: int,
+    config: str = "vidor",
 ) -> tuple[pathlib.Path, float]:
     """The real command, with an empty compilation cache. Its rate is that after epoch 1."""
-    workdir, seen = scratch / f"run-{batch_size}", {}
+    workdir, seen = scratch / f"{config}-{batch_size}", {}
     settings = {
         "data.dir": records,
         "data.validation_split": "",
@@ -52,11 +60,11 @@ def _train(
 
     overrides = [f"--config.{key}={value}" for key, value in settings.items()]
     cold = os.environ | {"XDG_CACHE_HOME": str(scratch / f"cache-{batch_size}")}
-    vrdjax("train", "--config", "vidor", "--workdir", workdir, *overrides, watch=watch, env=cold)
+    vrdjax("train", "--config", config, "--workdir", workdir, *overrides, watch=watch, env=cold)
     seconds = sum(1 / row["examples_per_second"] for row in rows()[1 - epochs :]) / (epochs - 1)
     extra = seen[epoch] - seconds * epoch * batch_size
     print(
-        f"batch {batch_size}: first step after {seen[1]:.0f} s; starting, compiling and first "
+        f"{config}, batch {batch_size}: first step after {seen[1]:.0f} s; starting, compiling and first "
         f"reading took {extra:.0f} s; loss {rows()[0]['loss']:.1f} to {rows()[-1]['loss']:.1f}"
     )
     return workdir / "export", 1 / seconds

@@ -35,7 +35,7 @@ def test_max_pooling_of_every_region(points, bins):
 
 
 def test_average_pooling_integrates():
-    features = np.random.default_rng(0).normal(size=(10, 3))
+    features = np.random.default_rng(0).normal(size=(10, 3)).astype(np.float32)
     fine = np.repeat(features, 10, axis=0)[13:76].reshape(7, -1, 3).mean(axis=1)
     found = pooled(AveragePool(10, 7), features, jnp.array([[0.13, 0.76]]))
     np.testing.assert_allclose(found[0], fine, atol=1e-5)

@@ -69,6 +69,8 @@ class Selection:
 
     def report(self, must_keep: bool = True) -> None:
         self.known.report(must_keep)
+        if not (self.known.kept or self.known.dropped):
+            note("there are no objects in the input, and so no relations")
         if self.filtered:
             rule = self.facts.track_filter
             note(

@@ -99,12 +99,10 @@ def _load(name: str) -> Any:
     """Safetensors alone. A ResNet backbone is transformers' own, so timm is not needed."""
     settings, _ = transformers.PreTrainedConfig.get_config_dict(name)
     options: dict[str, Any] = {"use_safetensors": True, "trust_remote_code": False}
-    depths = RESNET_DEPTHS.get(settings.get("backbone"))
+    depths = RESNET_DEPTHS.get(settings.get("backbone") or "")
     if depths and settings.get("use_timm_backbone", True) and not settings.get("dilation"):
-        backbone = transformers.ResNetConfig(
-            depths=depths,
-            out_indices=[2, 3, 4] if settings.get("num_feature_levels", 1) > 1 else [4],
-        )
+        stages = [2, 3, 4] if settings.get("num_feature_levels", 1) > 1 else [4]
+        backbone = {"model_type": "resnet", "depths": depths, "out_indices": stages}
         settings |= {
             "backbone": None,
             "use_timm_backbone": False,

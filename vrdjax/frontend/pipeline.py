@@ -39,8 +39,8 @@ class FrontEnd:
             for frame in set(np.maximum(frames - frames % self.every, each.begin).tolist()):
                 wanted.setdefault(frame, []).append(each)
         features: dict[Tracklet, list[Any]] = {each: [] for each in tracklets}
-        frames = (pair for pair in video.frames() if pair[0] in wanted)
-        for found in load_detector(self.detector, self.short_side)(frames):
+        images = (pair for pair in video.frames() if pair[0] in wanted)
+        for found in load_detector(self.detector, self.short_side)(images):
             for each in wanted[found.frame]:
                 best = iou(found.boxes, each.boxes[found.frame - each.begin]).argmax()
                 features[each].append(found.appearance[best].copy())

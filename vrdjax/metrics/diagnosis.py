@@ -55,7 +55,7 @@ class Diagnosis:
             },
             "false_positives": {
                 name: {
-                    "count": sum(video[name].count for video in self._faults),
+                    "count": sum(video[name].guesses for video in self._faults),
                     "mAP_if_mended": 100
                     * float(np.mean([video[name].mended_precision for video in self._faults])),
                 }

@@ -16,7 +16,7 @@ NEAR = 0.1  # the least overlap at which boxes are poorly placed, and not somewh
 
 
 class Fault(NamedTuple):
-    count: int
+    guesses: int
     mended_precision: float  # the video's AP
 
 

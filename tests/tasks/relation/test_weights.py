@@ -2,7 +2,6 @@ import numpy as np
 
 from vrdjax.data.video_records import VideoStatistics
 from vrdjax.structures import Vocabulary
-from vrdjax.tasks.relation.frequency import predicate_frequencies
 from vrdjax.tasks.relation.weights import from_data, transferred
 
 VOCABULARY = Vocabulary(("cat", "dog"), ("bite", "chase"))
@@ -11,8 +10,8 @@ VOCABULARY = Vocabulary(("cat", "dog"), ("bite", "chase"))
 def test_the_bias_and_words_start_from_the_data():
     counts = [(("dog", "bite", "cat"), 1), (("dog", "chase", "cat"), 3)]
     random = {"frequency_bias": np.zeros((2, 2, 3)), "encoder/words": np.ones((2, 1))}
-    statistics = VideoStatistics({}, {"dog": [5.0]})
-    weights = from_data(random, VOCABULARY, statistics, predicate_frequencies(counts, VOCABULARY))
+    statistics = VideoStatistics({"train": counts}, {"dog": [5.0]})
+    weights = from_data(random, VOCABULARY, statistics, "train")
     np.testing.assert_allclose(np.exp(weights["frequency_bias"][1, 0]), [0.251, 0.751, 1], 1e-5)
     np.testing.assert_allclose(np.exp(weights["frequency_bias"][0, 1]), [0.001, 0.001, 1], 1e-5)
     assert weights["encoder/words"].tolist() == [[1], [5]]

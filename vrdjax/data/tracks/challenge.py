@@ -20,7 +20,7 @@ Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
 class _Entry(msgspec.Struct, omit_defaults=True):
     category: Name
     trajectory: dict[str, Box]
-    score: Score | None = None
+    score: Score | msgspec.UnsetType = msgspec.UNSET
     tid: Any = None
     appearance: list[list[float]] | None = None
     class_probabilities: dict[str, Probability] | None = None
@@ -50,7 +50,7 @@ def _track(entry: _Entry, position: int) -> Track:
         entry.category,
         frames[order],
         boxes,
-        1.0 if entry.score is None else entry.score,
+        1.0 if entry.score is msgspec.UNSET else entry.score,
         entry.tid if has_id else position,
         _appearance(entry.appearance) if entry.appearance else None,
         entry.class_probabilities,

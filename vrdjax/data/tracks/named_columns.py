@@ -38,8 +38,9 @@ def named_rows(table: Table, header: int, category: str | None, video: str) -> d
     """By video; `video` is the id of all rows if no column gives one."""
     names, table = table.cells[header], table.after(header + 1)
     cells = {name: table.column(position) for name, position in _positions(names).items()}
+    needed = max(_positions(names).values()) + 1
     for line, row in zip(table.lines, table.cells, strict=True):
-        if len(row) <= max(_positions(names).values()) or any(map(str.strip, row[len(names) :])):
+        if len(row) < needed or any(map(str.strip, row[len(names) :])):
             raise InputError(f"line {line} has {len(row)} cells, and the header has {len(names)}")
 
     def column(name: str, default: str | None = None) -> list[str]:
@@ -67,12 +68,12 @@ def named_rows(table: Table, header: int, category: str | None, video: str) -> d
         table.numbers(column("frame"), "frame"),
         table.numbers(column("id", ""), "id", empty=UNTRACKED),
         boxes(),
-        table.numbers(column("score", ""), "score", empty=1),
+        table.numbers(column("score", "1"), "score"),
     ]
     rows = checked_rows(np.column_stack(numbers), classes, table.lines, "line")
     members: dict[str, list[int]] = {}
-    for row, name in enumerate(videos):
-        members.setdefault(name, []).append(row)
+    for position, name in enumerate(videos):
+        members.setdefault(name, []).append(position)
     return {name: rows.where(each) for name, each in members.items()} or {video: rows}
 
 

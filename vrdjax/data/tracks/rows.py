@@ -25,7 +25,8 @@ class Rows(NamedTuple):
     appearance: Floats | None = None
 
     def where(self, chosen: Any) -> "Rows":
-        return self._make(None if column is None else column[chosen] for column in self)
+        columns: list[Any] = [None if column is None else column[chosen] for column in self]
+        return Rows(*columns)
 
     def tracks(self) -> list[Track]:
         """Each has its majority class and its mean score."""

@@ -23,7 +23,7 @@ class Targets(NamedTuple):
 def clip_targets(clip: Clip, queries: int, rng: np.random.Generator) -> Targets:
     """Each relation whose subject and object both have a tracklet, or a sample of `queries`."""
     labels = np.array(clip.labels, np.int32).reshape(-1, 5)
-    labels = labels[clip.assigned[labels[:, [0, 2]]].any(axis=2).all(axis=1)]
+    labels = labels[np.isin(labels[:, [0, 2]], clip.assigned.nonzero()[0]).all(axis=1)]
     count = len(labels)
     if count > queries:
         labels = rng.choice(labels, queries, replace=False)

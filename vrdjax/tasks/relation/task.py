@@ -1,5 +1,6 @@
 """Relation detection, as the training engine sees it."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -10,12 +11,13 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array
 
+from vrdjax import limits
 from vrdjax.data.json_files import convert
 from vrdjax.data.records import Example, Records
 from vrdjax.data.splits import find_split, resolve_split
 from vrdjax.data.video_records import VideoFacts, VideoStatistics, video_from_example
 from vrdjax.errors import InputError, located
-from vrdjax.geometry import Floats, Span
+from vrdjax.geometry import Span
 from vrdjax.metrics.relation import Tallies, relation_scores, tally_video
 from vrdjax.progress import note
 from vrdjax.structures import Relation, Video
@@ -23,7 +25,6 @@ from vrdjax.tasks.relation import weights as vocabulary_weights
 from vrdjax.tasks.relation.batch import Batch, stack_padded, tracklet_arrays
 from vrdjax.tasks.relation.clips import training_clip
 from vrdjax.tasks.relation.config import RelationConfig
-from vrdjax.tasks.relation.frequency import predicate_frequencies
 from vrdjax.tasks.relation.head import QueryHead
 from vrdjax.tasks.relation.pairs.head import PairHead
 from vrdjax.tasks.relation.triplets import Triplets, merge_members, to_relations
@@ -36,6 +37,15 @@ def make_task(settings: Mapping[str, Any], facts: Mapping[str, Any]) -> "Relatio
     config, video_facts = checked(settings, RelationConfig), convert(facts, VideoFacts)
     if not config.model.appearance:
         video_facts = msgspec.structs.replace(video_facts, appearance_dim=0)
+    classes, predicates = map(len, dataclasses.astuple(video_facts.vocabulary))
+    if not predicates:
+        raise InputError("the records have no relation to learn from")
+    has_bias = config.model.head == "queries" and config.model.frequency_bias
+    if has_bias and classes**2 * predicates > limits.FREQUENCIES:
+        raise InputError(
+            f"{classes} classes and {predicates} predicates are too many for the frequency bias; "
+            "give --config.model.frequency_bias=False"
+        )
     return RelationTask(config, video_facts)
 
 
@@ -50,13 +60,9 @@ class RelationTask:
         model: nnx.Module = self.head.build_model(compute_dtype(self.config), rngs)
         return model
 
-    def frequencies(self, records: Records) -> Floats:
-        split, _ = resolve_split(self.config.data.train_split, records.splits)
-        return predicate_frequencies(_statistics(records).triplet_counts[split], self.vocabulary)
-
     def initial_weights(self, random: Weights, records: Records) -> Weights:
-        statistics, frequencies = _statistics(records), self.frequencies(records)
-        return vocabulary_weights.from_data(random, self.vocabulary, statistics, frequencies)
+        split, _ = resolve_split(self.config.data.train_split, records.splits)
+        return vocabulary_weights.from_data(random, self.vocabulary, _statistics(records), split)
 
     def adopt(self, weights: Weights, source: "RelationTask", source_weights: Weights) -> Weights:
         weights, fresh = vocabulary_weights.transferred(

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from vrdjax.data.video_records import VideoStatistics
-from vrdjax.geometry import Floats
 from vrdjax.structures import Vocabulary, plain_name
-from vrdjax.tasks.relation.frequency import SMOOTHING
+from vrdjax.tasks.relation.frequency import SMOOTHING, predicate_frequencies
 from vrdjax.tasks.relation.pairs.model import shared_words
 from vrdjax.training.task import Weights
 
@@ -26,10 +25,11 @@ VOCABULARY_AXES = {
 
 
 def from_data(
-    random: Weights, vocabulary: Vocabulary, statistics: VideoStatistics, frequencies: Floats
+    random: Weights, vocabulary: Vocabulary, statistics: VideoStatistics, split: str
 ) -> Weights:
     weights = {name: np.array(array) for name, array in random.items()}
     if "frequency_bias" in weights:
+        frequencies = predicate_frequencies(statistics.triplet_counts[split], vocabulary)
         weights["frequency_bias"][..., : frequencies.shape[-1]] = np.log(frequencies + SMOOTHING)
     if "encoder/words" in weights:
         for name, vector in statistics.word_vectors.items():

@@ -61,7 +61,7 @@ class PairHead:
         config, window = self.config.inference, self.config.pairs.window
         size, limit = tracklets.valid.shape[0], config.relations_per_video
         prior = pair_priors(tracklets, config.score_power).ravel()
-        prior, index = jax.lax.top_k(prior, jax.core.min_dim(size * (size - 1) + 1, config.pairs))
+        prior, index = jax.lax.top_k(prior, jax.core.min_dim(size * size, config.pairs))
         pairs = jnp.stack(jnp.divmod(index, size), axis=-1)
 
         spans = extras.frames[pairs]
