@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from benchmarks.processes import call, vrdjax
 
 THROUGHPUT = "benchmarks.throughput"
+LARGEST_PEER_BATCH = 8  # its RoI features take 4 GB for one video of 180 tracklets
 
 
 def compare(
@@ -18,6 +19,9 @@ def compare(
     variants = [False, True][: 1 + compiled]
     for batch_size in batch_sizes:
         export, ours = _train(scratch, records, -(-count // batch_size), batch_size, epochs)
+        if batch_size > LARGEST_PEER_BATCH:
+            print(f"training, batch {batch_size}: {ours:.1f} videos/s", flush=True)
+            continue
         steps = min(count, 2048) // batch_size
         theirs = [
             call(THROUGHPUT, "baseline_training", export, records, steps, v) for v in variants
@@ -64,8 +68,9 @@ def _train(
     seconds = sum(1 / row["examples_per_second"] for row in rows()[1 - epochs :]) / (epochs - 1)
     extra = seen[epoch] - seconds * epoch * batch_size
     print(
-        f"{config}, batch {batch_size}: first step after {seen[1]:.0f} s; starting, compiling and first "
-        f"reading took {extra:.0f} s; loss {rows()[0]['loss']:.1f} to {rows()[-1]['loss']:.1f}"
+        f"{config}, batch {batch_size}: first step after {seen[1]:.0f} s; "
+        f"starting, compiling and first reading took {extra:.0f} s; "
+        f"loss {rows()[0]['loss']:.1f} to {rows()[-1]['loss']:.1f}"
     )
     return workdir / "export", 1 / seconds
 

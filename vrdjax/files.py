@@ -30,24 +30,22 @@ def is_remote(path: PathLike) -> bool:
 @contextlib.contextmanager
 def new_file(path: PathLike) -> Iterator[IO[bytes]]:
     """Write a file that replaces `path` only once it is complete."""
-    with new_file_path(path) as draft, draft.open("wb") as file:
-        yield file
-
-
-@contextlib.contextmanager
-def new_file_path(path: PathLike) -> Iterator[pathlib.Path]:
-    """`new_file`, for a library that opens the file itself."""
     target = as_path(path)
     if target.is_dir():
         raise InputError(f"{target} is a folder; give the name of a file")
+    if is_remote(target) or (os.path.exists(target) and not os.path.isfile(target)):
+        with tempfile.TemporaryFile() as file:  # a bucket, a pipe or a device has no renaming
+            yield file
+            file.seek(0)
+            with target.open("wb") as sink:
+                shutil.copyfileobj(file, sink)
+        return
+    target = as_path(os.path.realpath(target))
     with _scratch_beside(target) as scratch:
-        draft = scratch / target.name
-        yield draft
-        if is_remote(target):
-            target.write_bytes(draft.read_bytes())
-        else:
-            _sync(draft)
-            draft.replace(target)
+        with (scratch / "file").open("wb") as draft:
+            yield draft
+        _sync(scratch / "file")
+        (scratch / "file").replace(target)
 
 
 @contextlib.contextmanager
@@ -55,6 +53,7 @@ def new_folder(path: PathLike) -> Iterator[pathlib.Path]:
     """Fill a local folder that becomes `path` only once it is complete."""
     target = as_path(path)
     require_unused(target)
+    target = target if is_remote(target) else as_path(os.path.realpath(target))
     with _scratch_beside(target) as scratch:
         draft = scratch / "folder"
         draft.mkdir()

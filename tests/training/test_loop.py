@@ -65,6 +65,20 @@ def test_another_model_or_other_data_is_refused_by_name(run, scenes, tmp_path):
         resume(run, tmp_path / "other")
 
 
+def test_a_finished_run_without_checkpoints_is_not_overwritten(run, scenes):
+    shutil.rmtree(run / "checkpoints")
+    for change in [{"seed": 1}, {"train__steps": 70}]:
+        with pytest.raises(InputError, match="holds another run"):
+            resume(run, scenes, **change)
+
+
+def test_a_finished_run_is_scored_again_on_another_split(run, scenes):
+    assert (
+        resume(run, scenes, data__test_split="test[::2]")["mAP"]
+        == logged(run)[-1]["validation/mAP"]
+    )
+
+
 def test_a_second_run_in_one_folder_is_refused(run, scenes):
     with locked(as_path(run)), pytest.raises(InputError, match="another run is using"):
         resume(run, scenes)

@@ -84,17 +84,21 @@ def checked_video(video: Video, appearance_widths: Iterable[int]) -> Video:
     with located(f"video {video.id}"):
         if min(video.width, video.height) <= 0:
             raise InputError(f"its size is {video.width}x{video.height}; give it in pixels")
-        if not is_long(video):
-            limits.require_at_most(len(video.tracklets), limits.TRACKLETS, "tracklets")
         tracklets = tuple(map(_checked_tracklet, video.tracklets))
+        frame_count = max([video.frame_count, *(each.end for each in tracklets)])
+        video = dataclasses.replace(video, frame_count=frame_count, tracklets=tracklets)
+        limits.require_at_most(frame_count, limits.FRAMES, "frames")
+        if not is_long(video):
+            limits.require_at_most(len(tracklets), limits.TRACKLETS, "tracklets")
         for width in appearance_widths:
             require_appearance(tracklets, width)
-    return dataclasses.replace(video, tracklets=tracklets)
+    return video
 
 
 def _checked_tracklet(tracklet: Tracklet) -> Tracklet:
     with located(f"tracklet {tracklet.id} ({tracklet.category})"):
-        boxes = np.asarray(tracklet.boxes, float)
+        boxes = np.asarray(tracklet.boxes)
+        boxes = boxes if boxes.dtype in (np.float32, np.float64) else boxes.astype(float)
         if boxes.ndim != 2 or boxes.shape[1] != 4 or not len(boxes) or tracklet.begin < 0:
             raise InputError("it needs boxes of shape [frames, 4], from frame 0 or later")
         if not np.isfinite(tracklet.score):

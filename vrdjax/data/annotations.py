@@ -3,6 +3,7 @@
 import functools
 import os
 import pathlib
+import re
 import zipfile
 import zlib
 from collections import defaultdict
@@ -83,8 +84,9 @@ class Annotations:
         self.splits: dict[str, list[str]] = {}
         for name in sorted(self._names(), key=lambda name: pathlib.PurePath(name).stem):
             self.splits.setdefault(self._split_of(name), []).append(name)
-        if any(map(is_split_name, self.splits)) and not is_split_name(self._own_name):
-            self.splits.pop(self._own_name, None)  # loose files beside splits are something else
+        own_name = _split_name(self.path.stem)
+        if any(map(is_split_name, self.splits)) and not is_split_name(own_name):
+            self.splits.pop(own_name, None)  # loose files beside splits are something else
         if not self.splits:
             raise InputError(f"{path} holds no annotations; expected SPLIT/VIDEO.json files")
 
@@ -156,10 +158,6 @@ class Annotations:
                 f"{self.path} is not a folder or a whole zip file; fetch it again"
             ) from None
 
-    @property
-    def _own_name(self) -> str:
-        return self.path.stem.lower()
-
     def _names(self) -> list[str]:
         self.path.stat()
         if self._archive:
@@ -181,7 +179,8 @@ class Annotations:
 
     def _split_of(self, name: str) -> str:
         """The innermost folder with a split's name; failing that, the innermost not a number."""
-        folders = [self._own_name, *pathlib.PurePath(name.lower()).parent.parts][::-1]
+        folders = [self.path.stem, *pathlib.PurePath(name).parent.parts][::-1]
+        folders = list(map(_split_name, folders))
         named = [folder for folder in folders if not folder.isdigit()] or folders
         return next(filter(is_split_name, folders), named[0])
 
@@ -202,6 +201,11 @@ class Annotations:
         ) as error:
             raise InputError(f"cannot be unzipped ({error}); fetch the zip again") from None
         return decode(text, schema)
+
+
+def _split_name(folder: str) -> str:
+    """In the letters that TFDS allows."""
+    return re.sub(r"[^a-z0-9]", "_", folder.lower())
 
 
 def _video(

@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from vrdjax.frontend import kalman
 from vrdjax.frontend.history import History
 from vrdjax.geometry import Floats, Integers, iou
+from vrdjax.progress import note
 from vrdjax.structures import Detections, Tracklet
 
 FORBIDDEN = 1e5
@@ -28,9 +29,14 @@ class TrackerSettings:
 
 def track(frames: Iterable[Detections], settings: TrackerSettings | None = None) -> list[Tracklet]:
     """`frames` come in order, and may skip some. Ids count from 1."""
-    tracker = DeepSort(settings or TrackerSettings())
+    settings = settings or TrackerSettings()
+    tracker, best = DeepSort(settings), -np.inf
     for detections in frames:
         tracker.update(detections)
+        if best < settings.min_start_score:
+            best = detections.scores.max(initial=best)
+    if settings.min_score <= best < settings.min_start_score:
+        note(f"the best score is {best:.2f}, too low to start a track; lower --min-start-score")
     return tracker.finish()
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
+import msgspec
 import numpy as np
 
 from vrdjax.data.json_files import write_json
@@ -185,7 +186,12 @@ class Run:
             info, _ = read_export(self.workdir / "export")
         except InputError:
             return None
-        if info.step != self.config.steps:
+        now = msgspec.json.decode(msgspec.json.encode(self.task.config))
+        is_scored_alike = info.config.get("inference") == now.get("inference") and all(
+            info.config["data"][key] == now["data"][key]
+            for key in ("test_split", "validation_split")
+        )
+        if info.step != self.config.steps or (not is_scored_alike and self.checkpoints.steps()):
             return None
         note(f"{self.workdir} has finished its {info.step} steps")
         return info.scores

@@ -1,5 +1,6 @@
 """Keeping the devices busy: steps compiled ahead, and batches loaded ahead."""
 
+import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -21,7 +22,7 @@ class Stepper:
         self.batches, self.like = batches, like
         self.mesh = distributed.make_mesh(jax.devices())
         self.step = make_step(task, skeleton, self.mesh)
-        self._compiler = ThreadPoolExecutor(worker_threads(), thread_name_prefix="compile")
+        self._compiler = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="compile")
         self._compiled: dict[int, Any] = {}
 
     def compile(self, steps: range) -> None:

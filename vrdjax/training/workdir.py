@@ -11,7 +11,7 @@ from etils import epath
 from vrdjax.data.json_files import read_json, write_json
 from vrdjax.data.records import Records
 from vrdjax.errors import InputError
-from vrdjax.files import PARTIAL, is_remote, remove_drafts
+from vrdjax.files import MANIFEST, PARTIAL, is_remote, remove_drafts
 from vrdjax.training.checkpoint import Checkpoints
 from vrdjax.training.config import checked, flattened
 from vrdjax.training.task import Task
@@ -60,14 +60,17 @@ def locked(workdir: epath.Path) -> Iterator[None]:
 
 
 def claim(workdir: epath.Path, task: Task, records: Records) -> None:
-    """Record this run's config and data, unless they differ from those of its checkpoints."""
+    """Record this run's config and data, unless they differ from those of the run there."""
     data = RunData(records.fingerprint(task.config.data.train_split), records.facts)
-    if steps := Checkpoints(workdir).steps():
+    steps, is_exported = Checkpoints(workdir).steps(), (workdir / "export" / MANIFEST).exists()
+    if steps or is_exported:
         old_config, old_data = read_run(workdir)
         differences = _differences(checked(old_config, type(task.config)), task.config)
         if old_data.fingerprint != data.fingerprint:
             differences.append(f"the training data in {records.path} is not what it began with")
-        if task.config.train.steps < steps[-1]:
+        if not steps and task.config.train.steps != old_config["train"]["steps"]:
+            differences.append("it has finished, and has no checkpoint to go on from")
+        if steps and task.config.train.steps < steps[-1]:
             differences.append(f"train.steps is {task.config.train.steps}, below step {steps[-1]}")
         if differences:
             raise InputError(

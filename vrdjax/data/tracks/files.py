@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from etils import epath
 
@@ -18,6 +19,8 @@ from vrdjax.data.tracks.text import read_table
 from vrdjax.errors import InputError, located
 from vrdjax.files import MANIFEST, PathLike, as_path
 from vrdjax.structures import Detections, Track, Tracklet
+
+Reader: TypeAlias = Callable[[], list[Track]]
 
 TEXT = (".txt", ".csv", ".tsv")
 SUFFIXES = (".json", ".npy", *TEXT)
@@ -37,39 +40,33 @@ class TrackFile(Mapping[str, list[Track]]):
 
     def __init__(self, path: PathLike, unstated: Unstated | None = None) -> None:
         self.path, self.unstated = as_path(path), unstated or Unstated()
-        self._readers: dict[str, tuple[epath.Path, Callable[[], list[Track]]]] = {}
+        self._homes: dict[str, epath.Path] = {}
+        self._last: tuple[epath.Path, dict[str, Reader]] | None = None
         for file in _files(self.path) if self.path.is_dir() else [self.path]:
-            for video_id, reader in self._open(file).items():
-                if video_id in self._readers:
-                    first = self._readers[video_id][0]
+            for video_id in self._readers(file):
+                if (first := self._homes.setdefault(video_id, file)) != file:
                     raise InputError(f"{first} and {file} both hold video {video_id}; keep one")
-                self._readers[video_id] = file, reader
 
     def __getitem__(self, video_id: str) -> list[Track]:
-        file, reader = self._readers[video_id]
+        file = self._homes[video_id]
+        reader = self._readers(file)[video_id]
         with located(f"{file}: video {video_id}"):
             return reader()
 
     def __contains__(self, video_id: object) -> bool:
-        return video_id in self._readers
+        return video_id in self._homes
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._readers)
+        return iter(self._homes)
 
     def __len__(self) -> int:
-        return len(self._readers)
+        return len(self._homes)
 
-    def _open(self, file: epath.Path) -> dict[str, Callable[[], list[Track]]]:
-        file.stat()
-        suffix = file.suffix.lower()
-        if suffix == ".json":
-            entries = VideoEntries(file)
-            return {name: functools.partial(_from_json, entries, name) for name in entries}
-        if suffix == ".npy":
-            return {file.stem: functools.partial(_from_npy, file, self.unstated)}
-        if suffix in TEXT:
-            return {name: rows.tracks for name, rows in _text_rows(file, self.unstated).items()}
-        raise InputError(f"{file}: tracklets must be in a file ending in {', '.join(SUFFIXES)}")
+    def _readers(self, file: epath.Path) -> dict[str, Reader]:
+        """Only the latest file's are kept."""
+        if self._last is None or self._last[0] != file:
+            self._last = file, _open(file, self.unstated)
+        return self._last[1]
 
 
 def read_detections(path: PathLike, unstated: Unstated) -> dict[str, Iterator[Detections]]:
@@ -100,6 +97,19 @@ def _files(folder: epath.Path) -> list[epath.Path]:
     if not files:
         raise InputError(f"{folder} holds no file ending in {', '.join(SUFFIXES)}")
     return files
+
+
+def _open(file: epath.Path, unstated: Unstated) -> dict[str, Reader]:
+    file.stat()
+    suffix = file.suffix.lower()
+    if suffix == ".json":
+        entries = VideoEntries(file)
+        return {name: functools.partial(_from_json, entries, name) for name in entries}
+    if suffix == ".npy":
+        return {file.stem: functools.partial(_from_npy, file, unstated)}
+    if suffix in TEXT:
+        return {name: rows.tracks for name, rows in _text_rows(file, unstated).items()}
+    raise InputError(f"{file}: tracklets must be in a file ending in {', '.join(SUFFIXES)}")
 
 
 def _text_rows(file: epath.Path, unstated: Unstated) -> dict[str, Rows]:
