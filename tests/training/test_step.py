@@ -8,7 +8,7 @@ from vrdjax.data.records import Records
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.distributed import make_mesh
 from vrdjax.training.state import Skeleton, blank_state
-from vrdjax.training.step import make_step
+from vrdjax.training.step import gradients, make_step
 
 # As many queries as the paper has, so that the matcher's operands are large enough to deadlock.
 SETTINGS = {"model__dim": 16, "model__hidden_dim": 16, "model__anchor_centres": 48}
@@ -34,9 +34,9 @@ def test_four_devices_give_the_loss_and_gradients_of_one(scenes, on_one_device, 
         first_step(scenes, 4, train__accumulate=accumulate)[0](),
     )
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=1e-5), ours, theirs)
-    gradients = [state.optimizer[1][0].mu for state in (found, expected)]  # a tenth of them
-    assert max(np.abs(each).max() for each in gradients[0].values()) > 1e-2
-    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-6), *gradients)
+    moments = [state.optimizer[1][0].mu for state in (found, expected)]  # a tenth of them
+    assert max(np.abs(each).max() for each in moments[0].values()) > 1e-2
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-6), *moments)
 
 
 def test_a_nan_reaches_neither_the_weights_nor_the_optimizer(on_one_device):
@@ -57,3 +57,13 @@ def test_the_step_lowers_for_a_tpu_pod(scenes):
     mesh = AbstractMesh((32,), ("batch",))
     traced = make_step(task, skeleton, mesh).trace(blank_state(task, skeleton), batch)
     assert "num_partitions = 32" in traced.lower(lowering_platforms=("tpu",)).as_text()
+
+
+@pytest.mark.parametrize("pooling", ["max", "average"])
+def test_without_the_span_loss_only_average_pooling_moves_the_slots(scenes, pooling):
+    task = task_for(scenes, model__dim=8, model__roi_pooling=pooling, loss__span_weight=0.0)
+    skeleton, batch = Skeleton(task), TrainingBatches(task, Records(scenes))(0)
+    grads, _ = jax.jit(lambda *inputs: gradients(task, skeleton, *inputs))(
+        noisy_weights(task), batch
+    )
+    assert (np.abs(grads["decoder/layers/offsets/second/bias"]).max() > 0) == (pooling == "average")

@@ -10,7 +10,7 @@ from vrdjax.api.predict import predict
 from vrdjax.api.prepare import prepare
 from vrdjax.api.report import report
 from vrdjax.api.train import train
-from vrdjax.data.annotations import write_annotation
+from vrdjax.data.annotation_file import write_annotation
 from vrdjax.data.json_files import convert
 from vrdjax.data.records import Records
 from vrdjax.data.video_records import VideoStatistics

@@ -27,6 +27,7 @@ class Encoder(nnx.Module):
         self, config: ModelConfig, facts: VideoFacts, *, dtype: DTypeLike, rngs: nnx.Rngs
     ) -> None:
         dim, hidden, self.bins = config.dim, config.hidden_dim, config.encoder_bins
+        self.dtype = dtype
         self.word_dim = (facts.word_dim or config.word_dim) if config.classeme else 0
         shape = len(facts.vocabulary.classes), self.word_dim
         self.words = nnx.Param(0.3 * jax.random.normal(rngs(), shape)) if self.word_dim else None
@@ -36,7 +37,8 @@ class Encoder(nnx.Module):
         self.visual = (
             MLP(visual_dim, hidden, dim // 2, dtype=dtype, rngs=rngs) if visual_dim else None
         )
-        self.spatial = MLP(8, hidden, dim // 2 if visual_dim else dim, dtype=dtype, rngs=rngs)
+        # In bfloat16, a coordinate would be good to only a few pixels.
+        self.spatial = MLP(8, hidden, dim // 2 if visual_dim else dim, dtype=jnp.float32, rngs=rngs)
         self.reduce = MLP(self.bins * dim, hidden, dim, dtype=dtype, rngs=rngs)
         self.layers = stacked(
             lambda rngs: EncoderLayer(dim, hidden, config.heads, dtype=dtype, rngs=rngs),
@@ -50,7 +52,7 @@ class Encoder(nnx.Module):
         else:
             classeme = tracklets.probabilities @ self.words[...]
 
-        features = self.spatial(tracklets.spatial)
+        features = self.spatial(tracklets.spatial).astype(self.dtype)
         if self.visual is not None:
             has_appearance = tracklets.appearance.shape[-1] > 0
             visual = self.visual(tracklets.appearance if has_appearance else classeme[:, None])

@@ -1,0 +1,27 @@
+"""What each released format version wrote must still open. Never rewrite `tests/released/`."""
+
+import json
+import pathlib
+import shutil
+
+import pytest
+from ml_collections import ConfigDict
+
+import vrdjax
+from tests.support import logged
+
+RELEASED = sorted((pathlib.Path(__file__).parent / "released").iterdir())
+
+
+@pytest.mark.parametrize("folder", RELEASED, ids=lambda folder: folder.name)
+def test_records_checkpoints_and_exports(tmp_path, folder):
+    records, run = folder / "records", shutil.copytree(folder / "run", tmp_path / "run")
+    vrdjax.export(run, tmp_path / "again")
+    for export in (run / "export", tmp_path / "again"):
+        ((_, relations),) = vrdjax.load(export).predict_records(records, "test")
+        found = {each.sentence: each.score for each in relations}
+        assert found == pytest.approx(json.loads((folder / "relations.json").read_text()), abs=1e-5)
+
+    config = ConfigDict(json.loads((run / "config.json").read_text()))
+    vrdjax.train(config, run, {"data.dir": records, "train.steps": 3})
+    assert [row["step"] for row in logged(run)] == [1, 2, 3]
