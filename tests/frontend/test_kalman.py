@@ -3,7 +3,7 @@ import numpy as np
 from vrdjax.frontend import kalman
 
 
-def noise(height, position=(1 / 20, 1e-2), velocity=(1 / 160, 1e-5)):
+def noise(height, position=(1 / 20, 5e-2), velocity=(1 / 160, 1e-5)):
     deviations = [
         [w * height, w * height, aspect, w * height] for w, aspect in (position, velocity)
     ]
@@ -15,7 +15,7 @@ def test_the_four_small_filters_equal_the_8_by_8_one():
     motion, seen = np.eye(8) + np.eye(8, k=4), np.eye(4, 8)
     mean, covariance = (
         np.append(values[0], [0] * 4),
-        noise(values[0, 3], (1 / 10, 1e-2), (1 / 16, 1e-5)),
+        noise(values[0, 3], (1 / 10, 5e-2), (1 / 16, 1e-5)),
     )
     state = kalman.begin(values[:1])
     for value in values[1:]:

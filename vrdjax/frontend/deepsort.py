@@ -73,7 +73,8 @@ class DeepSort:
         if features is not None and self._galleries is not None:
             slots = [len(self._histories[k].frames) % self.settings.gallery for k in tracks]
             self._galleries[tracks, slots] = features[rows]
-        boxes = kalman.boxes_of(self._state[kalman.MEAN, tracks]).tolist()
+        filtered = kalman.boxes_of(self._state[kalman.MEAN, tracks])
+        boxes = ((filtered + detections.boxes[rows]) / 2).tolist()  # the filter alone lags
         for number, row, box in zip(tracks.tolist(), rows.tolist(), boxes, strict=True):
             self._histories[number].add(detections, row, box)
 

@@ -12,6 +12,7 @@ from vrdjax.geometry import Boxes, Floats
 MEAN, VELOCITY, VARIANCE, COVARIANCE, VELOCITY_VARIANCE = range(5)
 
 POSITION_NOISE, VELOCITY_NOISE = 1 / 20, 1 / 160  # of the height
+ASPECT_NOISE = 0.05  # deepSORT's 0.01 is for pedestrians, whose shape hardly changes
 GATE = 9.4877  # chi-squared with 4 degrees of freedom, at 95%
 
 _BY_HEIGHT, _IS_ASPECT = np.array([1.0, 1, 0, 1]), np.array([0.0, 0, 1, 0])
@@ -38,7 +39,7 @@ def _variance(mean: Floats, of_height: float, of_aspect: float) -> Floats:
 def begin(values: Floats) -> Floats:
     state = np.zeros((5, *values.shape))
     state[MEAN] = values
-    state[VARIANCE] = _variance(values, 2 * POSITION_NOISE, 1e-2)
+    state[VARIANCE] = _variance(values, 2 * POSITION_NOISE, ASPECT_NOISE)
     state[VELOCITY_VARIANCE] = _variance(values, 10 * VELOCITY_NOISE, 1e-5)
     return state
 
@@ -46,7 +47,7 @@ def begin(values: Floats) -> Floats:
 def predict(state: Floats) -> None:
     """One frame on, in place."""
     mean, velocity, variance, covariance, velocity_variance = state
-    variance += 2 * covariance + velocity_variance + _variance(mean, POSITION_NOISE, 1e-2)
+    variance += 2 * covariance + velocity_variance + _variance(mean, POSITION_NOISE, ASPECT_NOISE)
     covariance += velocity_variance
     velocity_variance += _variance(mean, VELOCITY_NOISE, 1e-5)
     mean += velocity

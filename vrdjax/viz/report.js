@@ -122,12 +122,15 @@ function draw() {
     context.stroke();
     return [predicate, ...from.map((value, k) => value + 0.35 * (to[k] - value) - 15), subject.colour];
   });
+  const predicted = new Set(now.filter((each) => each.outcome !== "missed").flatMap((each) => [each.subject, each.object]));
   for (const track of new Set(now.flatMap((each) => [each.subject, each.object]))) {
     const [left, top, right, bottom] = boxAt(track);
     context.strokeStyle = track.colour;
+    context.setLineDash(predicted.has(track) ? [] : [8, 8]);
     context.strokeRect(left, top, right - left, bottom - top);
-    label(track.name, left - 1, top - 30, track.colour);
+    if (predicted.has(track) || !predicted.size) label(track.name, left - 1, top - 30, track.colour);
   }
+  context.setLineDash([]);
   arrows.forEach((each) => label(...each));
 
   $("scrubber").value = frame;
