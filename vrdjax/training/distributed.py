@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import importlib.util
 import json
 import os
 import pathlib
@@ -27,6 +28,10 @@ def configure_runtime() -> None:
     # The matcher's callback needs a free thread for each CPU device, or XLA deadlocks.
     if "device_count" in os.environ.get("XLA_FLAGS", "") or settings["jax_num_cpu_devices"] > 1:
         os.environ.setdefault("PJRT_NPROC", str(max(32, os.cpu_count() or 1)))
+    # Tuning XLA's own GPU matrix kernels takes most of the compile time, and cuBLAS is as fast.
+    flags = os.environ.get("XLA_FLAGS", "")
+    if importlib.util.find_spec("jax_plugins") and "triton_gemm" not in flags:
+        os.environ["XLA_FLAGS"] = f"{flags} --xla_gpu_enable_triton_gemm=false".strip()
     platforms = settings["jax_platforms"]
     if platforms and "cpu" not in platforms:
         jax.config.update("jax_platforms", f"{platforms},cpu")
