@@ -13,6 +13,7 @@ from vrdjax.geometry import Boxes, Floats, Integers, Span, evenly_spaced, merge_
 
 Triplet: TypeAlias = tuple[str, str, str]
 
+DEFAULT_FPS = 30.0
 APPEARANCE_POINTS = 32  # features of one tracklet that files keep
 
 # Names for one class, in COCO, ImageNet-VidVRD and VidOR.
@@ -193,7 +194,7 @@ class Video:
     height: int
     frame_count: int
     tracklets: tuple[Tracklet, ...] = ()
-    fps: float = 30.0
+    fps: float = DEFAULT_FPS
     objects: tuple[Tracklet, ...] = ()  # annotated tracks, cut at their gaps
     relations: tuple[Relation, ...] = ()  # between `objects`
     stretches: tuple[Stretch, ...] = ()

@@ -16,7 +16,7 @@ from vrdjax.data.video_records import VideoFacts
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike
 from vrdjax.progress import note
-from vrdjax.structures import Track, Tracklet, Video
+from vrdjax.structures import DEFAULT_FPS, Track, Tracklet, Video
 
 
 def read_videos(
@@ -43,7 +43,7 @@ def read_videos(
         tracks = file[video_id]
         if size:
             length = max((int(track.frames[-1]) + 1 for track in tracks), default=1)
-            headers = {video_id: Video(video_id, *size, length, fps=fps or Video.fps)}
+            headers = {video_id: Video(video_id, *size, length, fps=fps or DEFAULT_FPS)}
         with located(f"{tracklets}: video {video_id}"):
             video = selection(headers[video_id], tracks)
         yield video

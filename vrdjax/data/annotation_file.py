@@ -13,7 +13,7 @@ from vrdjax.data.checks import Frame, Identifier, Name
 from vrdjax.data.json_files import decode
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike, new_file
-from vrdjax.structures import Relation, Track, Tracklet, Triplet, Video
+from vrdjax.structures import DEFAULT_FPS, Relation, Track, Tracklet, Triplet, Video
 
 Side = Annotated[int, msgspec.Meta(gt=0, le=limits.PIXELS)]
 
@@ -48,7 +48,7 @@ class _Header(msgspec.Struct, kw_only=True):
     width: Side
     height: Side
     frame_count: Annotated[int, msgspec.Meta(gt=0, le=limits.FRAMES)]
-    fps: Annotated[float, msgspec.Meta(gt=0, le=1e6)] = 30.0
+    fps: Annotated[float, msgspec.Meta(gt=0, le=1e6)] = DEFAULT_FPS
 
 
 class _Labels(_Header, kw_only=True):

@@ -13,10 +13,10 @@ from PIL import Image, ImageOps
 from vrdjax import limits
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike
+from vrdjax.structures import DEFAULT_FPS
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".flv", ".wmv")
-DEFAULT_FPS = 30.0
 
 
 class VideoFrames:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from PIL import ImageOps
 
-from vrdjax.frontend.video import DEFAULT_FPS, VideoFrames
+from vrdjax.frontend.video import VideoFrames
 from vrdjax.geometry import Boxes
-from vrdjax.metrics.relation import match, ranked, tally_video
-from vrdjax.structures import Relation, Tracklet, Video
+from vrdjax.metrics.precision import average_precision
+from vrdjax.metrics.relation import match, ranked
+from vrdjax.structures import DEFAULT_FPS, Relation, Tracklet, Video
 from vrdjax.viz.encoding import encode
 
 MOST_RELATIONS = 2000  # the best, of one video
@@ -33,8 +34,9 @@ def scene(
         outcomes = ["hit" if each else "false" for each in matches]
         found = set(matches)
         missed = [each for each in truth.relations if each not in found]
-        tally = tally_video(truth.relations, guesses).overall
-        precision = tally and 100 * tally.average_precision
+        if truth.relations:
+            hits = np.array([each is not None for each in matches], bool)
+            precision = 100 * average_precision(hits, len(truth.relations))
         guesses, outcomes = guesses + missed, outcomes + ["missed"] * len(missed)
 
     tracks = _Tracks()
