@@ -1,14 +1,14 @@
-"""`python -m benchmarks [model] [commands] [tracking]`"""
+"""`python -m benchmarks [model] [commands] [tracking] [tasks] [reranking]`"""
 
 import argparse
 import os
 import pathlib
 import tempfile
 
-from benchmarks import commands, model
+from benchmarks import commands, model, reranking, tasks
 from benchmarks.processes import call
 
-PARTS = ("model", "commands", "tracking")
+PARTS = ("model", "commands", "tracking", "tasks", "reranking")
 
 
 def main() -> None:
@@ -23,6 +23,12 @@ def main() -> None:
     parser.add_argument("--vidvrd", type=path, metavar="ZIP", help="for `commands`")
     parser.add_argument("--official", type=path, metavar="DIR", help="xdshang/VidVRD-helper")
     parser.add_argument("--detections", type=path, metavar="FILE", help="MOT, for `tracking`")
+    parser.add_argument(
+        "--torchreid", type=path, metavar="DIR", help="its checkout, for `reranking`"
+    )
+    parser.add_argument(
+        "--configs", nargs="+", default=tasks.CONFIGS, choices=tasks.CONFIGS, help="for `tasks`"
+    )
     arguments = parser.parse_args()
 
     hardware = call("benchmarks.throughput", "hardware")
@@ -43,6 +49,12 @@ def main() -> None:
             print(call("benchmarks.tracking", "compare", arguments.detections))
         elif "tracking" in arguments.parts:
             print("tracking: not measured; give --detections FILE")
+        if "tasks" in arguments.parts:
+            tasks.compare(arguments.configs, on_cpu)
+        if "reranking" in arguments.parts and arguments.torchreid:
+            reranking.compare(scratch, arguments.torchreid)
+        elif "reranking" in arguments.parts:
+            print("reranking: not measured; give --torchreid DIR")
 
 
 if __name__ == "__main__":

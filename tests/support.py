@@ -2,6 +2,9 @@
 
 import json
 import os
+import pathlib
+import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -10,10 +13,13 @@ import av
 import numpy as np
 
 import vrdjax
+from vrdjax.commands import main
 from vrdjax.data.records import Records
 from vrdjax.tasks import make_task
 from vrdjax.training.export import read_export
-from vrdjax.training.state import Skeleton
+from vrdjax.training.state import Blueprint
+
+NETWORKS = pathlib.Path(__file__).parent / "nn" / "pretrained" / "samples"
 
 TINY = {
     "model.dim": 16,
@@ -40,7 +46,7 @@ def noisy_weights(task, seed=0):
     rng = np.random.default_rng(seed)
     return {
         name: (rng.normal(name.endswith("scale"), 0.25, each.shape)).astype(np.float32)
-        for name, each in sorted(Skeleton(task).shapes.items())
+        for name, each in sorted(Blueprint(task).shapes.items())
     }
 
 
@@ -74,18 +80,27 @@ def save(path, value):
     return path
 
 
-def start_training(workdir, settings, *flags, config="demo", devices=1, **options):
+def start_training(workdir, settings, *more, config="demo", devices=1, **options):
     """`python -m vrdjax.main`, as its own process."""
-    overrides = [f"--config.{key}={value}" for key, value in settings.items()]
     command = [sys.executable, "-m", "vrdjax.main", "--config", config, "--workdir", str(workdir)]
     return subprocess.Popen(
-        [*command, *overrides, *flags],
+        [*command, *flags(settings), *more],
         env=os.environ | {"JAX_NUM_CPU_DEVICES": str(devices)},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
         **options,
     )
+
+
+def start_hosts(workdir, settings, count=2, devices=2, config="demo"):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"127.0.0.1:{server.getsockname()[1]}"
+    more = ["--coordinator", address, "--num-processes", str(count), "--process-id"]
+    return [
+        start_training(workdir, settings, *more, str(k), config=config, devices=devices)
+        for k in range(count)
+    ]
 
 
 def finish(process, status=0, timeout=400):
@@ -118,6 +133,49 @@ def last_step(workdir):
 def assert_same_weights(first, second):
     (_, ours), (_, theirs) = read_export(first), read_export(second)
     assert {k: v.tobytes() for k, v in ours.items()} == {k: v.tobytes() for k, v in theirs.items()}
+
+
+def run(*words, status=0):
+    """The `vrdjax` command, in this process."""
+    assert main(list(map(str, words))) == status
+
+
+def flags(settings):
+    return [f"--config.{key}={value}" for key, value in settings.items()]
+
+
+def train_and_resume(config, workdir, settings):
+    """Train; and again from halfway, to the same weights. Returns the scores."""
+    settings = {"train.steps": 8, "train.batch_size": 8} | settings
+    settings["train.checkpoint_every"] = settings["train.steps"] // 2
+    run("train", "--config", config, "--workdir", workdir, *flags(settings))
+    later = shutil.ignore_patterns(str(settings["train.steps"]), "export")
+    again = shutil.copytree(workdir, workdir.with_name("again"), ignore=later)
+    scores = vrdjax.train(config, again, settings)
+    assert_same_weights(workdir / "export", again / "export")
+    return scores
+
+
+def scores_of_commands(model, records, out, *truth):
+    """What `evaluate` makes of what `predict` writes for the test split."""
+    run("predict", "--model", model, "--data", records, "--split", "test", "--out", out)
+    run("evaluate", *truth, "--split", "test", "--predictions", out, "--json", f"{out}.scores")
+    return json.loads(pathlib.Path(f"{out}.scores").read_text())
+
+
+def uav_name(person, action=0, setup=0):
+    return f"P{person:03d}S{setup:02d}G10B00H10UC102000LC092000A{action:03d}R0_09131758"
+
+
+def skeleton_text(frames):
+    """Each frame is a list of (id, [joint, 3])."""
+    lines = [len(frames)]
+    for bodies in frames:
+        lines.append(len(bodies))
+        for body, joints in bodies:
+            lines += [f"{body} 0 1 1 1 1 0 0.1 0.2 2", len(joints)]
+            lines += [f"{x} {y} {z} 0 0 0 0 0 0 0 0 2" for x, y, z in joints]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def moving_square(frame, size=(96, 64)):

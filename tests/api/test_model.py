@@ -13,7 +13,7 @@ from vrdjax.errors import InputError
 from vrdjax.training.export import write_export
 from vrdjax.training.inference import Predictor
 from vrdjax.training.stablehlo import serialized_inference
-from vrdjax.training.state import Skeleton
+from vrdjax.training.state import Blueprint
 
 VIDEO = generate(7)
 
@@ -55,7 +55,7 @@ def test_stablehlo_of_the_pair_head(scenes):
     task = task_for(scenes, "vidvrd_best", pairs__dim=8)
     weights = noisy_weights(task)
     relations = vrdjax.Model([Predictor(task, weights)]).predict(VIDEO)
-    assert_serialized_equals(serialized_inference(task, Skeleton(task), weights), task, relations)
+    assert_serialized_equals(serialized_inference(task, Blueprint(task), weights), task, relations)
 
 
 def test_an_ensemble_of_one_model_twice_is_that_model(finished_run, model):

@@ -8,7 +8,7 @@ import vrdjax
 from tests.support import noisy_weights, task_for
 from vrdjax.data.records import Records
 from vrdjax.training.batches import TrainingBatches
-from vrdjax.training.state import Skeleton
+from vrdjax.training.state import Blueprint
 from vrdjax.training.step import gradients
 
 
@@ -20,10 +20,10 @@ def test_equal_outputs_loss_and_gradients(tmp_path):
     vrdjax.prepare("vidor-shaped", tmp_path / "records", count=4, appearance_dim=8)
     sizes = {"model__dim": 16, "model__hidden_dim": 24, "model__word_dim": 6}
     task = task_for(tmp_path / "records", "vidor", **sizes)
-    skeleton, weights = Skeleton(task), noisy_weights(task)
+    blueprint, weights = Blueprint(task), noisy_weights(task)
     batch = TrainingBatches(task, Records(tmp_path / "records"))(0)
-    grads, metrics = jax.jit(lambda *inputs: gradients(task, skeleton, *inputs))(weights, batch)
-    triplets = jax.jit(lambda w, b: task.infer(skeleton(w), b))(weights, batch)
+    grads, metrics, _ = jax.jit(lambda *inputs: gradients(task, blueprint, *inputs))(weights, batch)
+    triplets = jax.jit(lambda w, b: task.infer(blueprint(w), b))(weights, batch)
 
     model, (tracklets, _, targets) = baseline_of(task, weights), to_torch(batch, "cpu")
     outputs = model(tracklets)

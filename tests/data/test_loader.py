@@ -1,6 +1,6 @@
 import numpy as np
 
-from vrdjax.data.loader import BucketedOrder, bucket_for
+from vrdjax.data.loader import BucketedOrder, GroupedOrder, bucket_for
 
 
 def test_buckets():
@@ -15,3 +15,14 @@ def test_an_epoch_has_every_example_and_few_mixed_batches():
     assert not np.array_equal(first, second)
     assert sum(len(set(order.padded[batch])) > 1 for batch in first) <= 2
     np.testing.assert_array_equal(BucketedOrder(sizes, (8, 16, 40), 4, 1)(30), second[4])
+
+
+def test_p_by_k_batches_give_every_group_its_turn():
+    groups = np.array(list("aaaaaaabbbbccccdeeeefffff"))
+    order = GroupedOrder(groups, per_group=3, batch_size=9, seed=0)
+    for step in range(0, 20, 2):
+        rows = np.reshape([order(step), order(step + 1)], (6, 3))
+        assert sorted(map("".join, groups[rows])) == [3 * name for name in "abcdef"]
+        assert all(len(set(row)) == (1 if groups[row[0]] == "d" else 3) for row in rows)
+    assert set(np.ravel([order(step) for step in range(20)])) == set(range(len(groups)))
+    np.testing.assert_array_equal(GroupedOrder(groups, 3, 9, 0)(7), order(7))

@@ -2,11 +2,10 @@
 
 import json
 import signal
-import socket
 
 import pytest
 
-from tests.support import TINY, finish, last_step, logged, start_training, wait_until
+from tests.support import TINY, finish, last_step, logged, start_hosts, start_training, wait_until
 from vrdjax.training.checkpoint import Checkpoints
 from vrdjax.training.distributed import HEARTBEAT_SECONDS
 
@@ -17,15 +16,6 @@ SETTINGS = TINY | {
     "train.steps": 20,
     "train.learning_rate": 2e-4,
 }
-
-
-def start_hosts(workdir, settings, count=2, devices=2):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        address = f"127.0.0.1:{server.getsockname()[1]}"
-    flags = ["--coordinator", address, "--num-processes", str(count), "--process-id"]
-    return [
-        start_training(workdir, settings, *flags, str(k), devices=devices) for k in range(count)
-    ]
 
 
 def assert_close_runs(run, expected):

@@ -4,7 +4,9 @@ import pathlib
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
+from vrdjax.api.counting import counted_ids
 from vrdjax.data.annotations import Annotations
+from vrdjax.data.choices import holds_choices
 from vrdjax.data.labels import VIDOR_ACTIONS
 from vrdjax.data.predictions import PredictionFile
 from vrdjax.data.splits import find_split, resolve_split
@@ -21,7 +23,7 @@ from vrdjax.metrics.relation import relation_scores, tally_video
 from vrdjax.progress import note, progress
 from vrdjax.structures import Triplet, Video
 
-TASKS = ("relation", "object", "frame", "action")
+TASKS = ("relation", "object", "frame", "action", "reid", "skeleton", "qa")
 
 
 def evaluate(
@@ -35,29 +37,37 @@ def evaluate(
     diagnose: bool = False,
     tracklets: PathLike | None = None,
     compare: PathLike | None = None,
+    protocol: str | None = None,
 ) -> dict[str, Any]:
     """The challenge's scores, in percent.
 
     A video without predictions scores zero, unless `only_predicted`. `videos` limits which count.
     For relations, `diagnose` adds a "diagnosis", whose recall ceiling is that of `tracklets`, or
     else of the annotated tracks; and `compare`, a second prediction file, adds a "comparison".
+    The task "action" is VidOR's detection, or a class for each clip, as the predictions are.
     """
+    if task not in TASKS:
+        raise InputError(f"no task {task!r}; choose from {', '.join(TASKS)}")
+    if task != "relation" and (diagnose or compare):
+        raise InputError("--diagnose and --compare are for the relation task")
+    if task in ("reid", "skeleton", "qa") or (task == "action" and holds_choices(predictions)):
+        from vrdjax.api.recognition import recognition_scores
+
+        return recognition_scores(
+            task, annotations, split, predictions, only_predicted, videos, protocol
+        )
     source, file = Annotations(annotations), PredictionFile(predictions)
     truths = _counted_videos(source, split, file, only_predicted, videos)
     scores: dict[str, Any]
     if task == "relation":
         unseen = unseen_triplets(source, split)
         scores = _relation_scores(truths, file, unseen, diagnose, tracklets, compare)
-    elif diagnose or compare:
-        raise InputError("--diagnose and --compare are for the relation task")
     elif task in ("object", "frame"):
         tracks = ((whole_tracks(v.objects), file.tracks(v.id)) for v in truths)
         scores = object_scores(tracks) if task == "object" else frame_scores(tracks)
-    elif task == "action":
+    else:
         pairs = ((actions_in(v.relations, VIDOR_ACTIONS), file.actions(v.id)) for v in truths)
         scores = action_scores(pairs)
-    else:
-        raise InputError(f"no task {task!r}; choose from {', '.join(TASKS)}")
     if not scores:
         raise InputError(f"{annotations}: the videos counted in {split} have no {task} to find")
     if file.inverted:
@@ -116,23 +126,9 @@ def _counted_videos(
     wanted: Collection[str] | None,
 ) -> Iterator[Video]:
     names = source.names_by_id(split)
-    if missing := sorted(set(wanted or ()) - names.keys()):
-        raise InputError(
-            f"{source.path}: {split} has no video {missing[0]!r}; check the list of ids"
-        )
-    if len(file.videos) and not any(video_id in file.videos for video_id in names):
-        raise InputError(
-            f"{file.path} names no video of {split} (it has {next(iter(file.videos))!r}); "
-            "check --split and the video ids"
-        )
-    ids = list(names if wanted is None else dict.fromkeys(wanted))
-    predicted = [video_id for video_id in ids if video_id in file.videos]
-    if only_predicted and not predicted:
-        raise InputError(f"{file.path} names none of the videos to count")
-    if only_predicted:
-        ids = predicted
-    elif len(predicted) < len(ids):
-        note(f"{len(ids) - len(predicted)} videos have no predictions and score zero")
+    ids = counted_ids(
+        names, f"{source.path}: {split}", file.videos, file.path, only_predicted, wanted
+    )
     return (source.video(names[video_id]) for video_id in progress(ids, "video", len(ids)))
 
 

@@ -1,7 +1,7 @@
-"""Predictions to a file in the challenge's submission format."""
+"""Predictions to a file in each challenge's submission format."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from vrdjax.api.model import Model, load
@@ -28,21 +28,25 @@ def predict(
     data: PathLike | None = None,
     split: str | None = None,
     tracklets: PathLike | None = None,
+    clips: PathLike | None = None,
     **options: Any,
 ) -> int:
-    """Predict on a split of records, or on tracklets; return the number of videos.
+    """Predict on a split of records, on tracklets or on clips; return how many items there were.
 
-    With `tracklets`, `options` are those of `Model.read_videos`.
+    With `tracklets`, `options` are those of `Model.read_videos`. `clips` is for an action model.
     """
-    require_not_input(out, tracklets, options.get("annotations"))
-    model = _loaded(model)
-    if data is not None and split is not None and tracklets is None:
+    require_not_input(out, tracklets, clips, options.get("annotations"))
+    model = loaded(model)
+    results: Iterator[Any]
+    if data is not None and split is not None and tracklets is clips is None:
         results = model.predict_records(data, split)
-    elif tracklets is not None and data is None:
+    elif tracklets is not None and data is clips is None:
         results = model.predict_videos(model.read_videos(tracklets, **options))
+    elif clips is not None and data is tracklets is None:
+        results = model.classify(clips)
     else:
         raise InputError("give either --data RECORDS with --split, or --tracklets")
-    return write_predictions(out, ((v.id, found) for v, found in progress(results, "video")))
+    return model.members[0].task.write_predictions(out, progress(results, "predicting"))
 
 
 def predict_video(
@@ -62,7 +66,7 @@ def predict_video(
     for written, other in [(out, None), (overlay, out)]:
         if written is not None:
             require_not_input(written, video, other)
-    frames, model = VideoFrames(video, fps), _loaded(model)
+    frames, model = VideoFrames(video, fps), loaded(model).require("relation")
     tracked, selection = (front_end or FrontEnd()).find_tracklets(frames), Selection(model.facts)
     with located(video):
         tracked = selection(tracked, map(Track.of, tracked.tracklets))
@@ -75,7 +79,7 @@ def predict_video(
     return Found(tracked, relations, frames.seconds)
 
 
-def _loaded(model: Models) -> Model:
+def loaded(model: Models) -> Model:
     if isinstance(model, Model):
         return model
     return load(model) if isinstance(model, str | os.PathLike) else load(*model)

@@ -6,7 +6,22 @@ from typing import Any
 
 from vrdjax.errors import InputError
 
-SOURCES = ("vidvrd", "vidor", "scenes", "vidor-shaped")
+# Each source's module of `data_prep`.
+SOURCES = {
+    "vidvrd": "vidvrd",
+    "vidor": "vidor",
+    "scenes": "scenes",
+    "vidor-shaped": "vidor_shaped",
+    "reid": "reid",
+    "video-folders": "clips",
+    "uav-human-video": "clips",
+    "nucla": "skeletons",
+    "ntu": "skeletons",
+    "uav-human-skeleton": "skeletons",
+    "mmaction2": "skeletons",
+    "trafficqa": "questions",
+    "nextqa": "questions",
+}
 
 
 def prepare(source: str, out: Any, **options: Any) -> dict[str, int]:
@@ -16,10 +31,10 @@ def prepare(source: str, out: Any, **options: Any) -> dict[str, int]:
     """
     if source not in SOURCES:
         raise InputError(f"no data set {source!r}; choose from {', '.join(SOURCES)}")
-    module = importlib.import_module(f"vrdjax.data_prep.{source.replace('-', '_')}")
+    function = importlib.import_module(f"vrdjax.data_prep.{SOURCES[source]}").prepare
     try:
-        inspect.signature(module.prepare).bind(out, **options)
+        inspect.signature(function).bind(out, **options)
     except TypeError as error:
         raise InputError(f"prepare {source}: {error}") from None
-    sizes: dict[str, int] = module.prepare(out, **options)
+    sizes: dict[str, int] = function(out, **options)
     return sizes

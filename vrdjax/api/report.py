@@ -6,10 +6,11 @@ from typing import Any
 
 from vrdjax.api.evaluate import evaluate
 from vrdjax.data.annotations import Annotations
+from vrdjax.data.media import find_videos
 from vrdjax.data.predictions import PredictionFile
 from vrdjax.errors import InputError
 from vrdjax.files import PathLike, require_not_input
-from vrdjax.frontend.video import VideoFrames, find_videos
+from vrdjax.frontend.video import VideoFrames
 from vrdjax.progress import progress
 from vrdjax.viz.page import write_page
 from vrdjax.viz.scene import scene

@@ -1,11 +1,14 @@
 """Detections, or a video, to tracklets."""
 
 import pathlib
+from typing import Any
 
+import vrdjax
 from vrdjax.data.tracks.files import Unstated, read_detections, save_tracklets
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike, require_not_input
 from vrdjax.frontend import deepsort
+from vrdjax.frontend.appearance import with_appearance
 from vrdjax.frontend.pipeline import FrontEnd
 from vrdjax.frontend.video import VideoFrames
 from vrdjax.structures import Tracklet
@@ -18,8 +21,13 @@ def track(
     video: PathLike | None = None,
     category: str | None = None,
     front_end: FrontEnd | None = None,
+    reid: Any = None,
 ) -> dict[str, list[Tracklet]]:
-    """Each video's tracklets. `out` gets MOTChallenge text (.txt) or challenge JSON (.json)."""
+    """Each video's tracklets. `out` gets MOTChallenge text (.txt) or challenge JSON (.json).
+
+    `reid` is a re-identification model, or its export, to recognise objects by. It looks at
+    `video`, which may then come with `detections`.
+    """
     front_end = front_end or FrontEnd()
     if out is not None:
         require_not_input(out, detections, video)
@@ -27,15 +35,29 @@ def track(
             raise InputError(
                 f"{out} must end in .txt (MOTChallenge) or .json (the challenge's form)"
             )
-    if detections is not None and video is None:
+    if reid is not None and video is None:
+        raise InputError("--reid needs the pictures; give --video")
+    if (detections is None) == (video is None) and reid is None:
+        raise InputError("give either --detections or --video; or both, with --reid")
+    frames, embed = None if video is None else VideoFrames(video), None
+    if reid is not None:
+        embed = (
+            (reid if isinstance(reid, vrdjax.Model) else vrdjax.load(reid)).require("reid").embed
+        )
+    if detections is not None:
         videos = read_detections(detections, Unstated(category))
         with located(detections):
+            if frames and embed:
+                if len(videos) > 1:
+                    raise InputError(f"it has {len(videos)} videos, and --video is one")
+                least = front_end.tracker.min_score
+                videos = {
+                    k: with_appearance(v, frames.frames(), embed, least) for k, v in videos.items()
+                }
             found = {name: deepsort.track(each, front_end.tracker) for name, each in videos.items()}
-    elif video is not None and detections is None:
-        tracked = front_end.find_tracklets(VideoFrames(video))
-        found = {tracked.id: list(tracked.tracklets)}
     else:
-        raise InputError("give either --detections or --video")
+        assert frames
+        found = {frames.id: list(front_end.find_tracklets(frames, embed).tracklets)}
     if out is not None:
         save_tracklets(out, found)
     return found

@@ -16,7 +16,7 @@ from vrdjax.training.distributed import configure_runtime
 from vrdjax.training.export import write_export
 from vrdjax.training.loop import Run
 from vrdjax.training.stablehlo import STABLEHLO, serialized_inference
-from vrdjax.training.state import Skeleton, blank_state
+from vrdjax.training.state import Blueprint, blank_state
 from vrdjax.training.task import Weights
 from vrdjax.training.workdir import read_run
 
@@ -35,8 +35,7 @@ def train(
         raise InputError("no records to train on; give --config.data.dir=RECORDS")
     configure_runtime()
     records = Records(config.data.dir)
-    if records.task != config.task:
-        raise InputError(f"{records.path} is for the task {records.task}, not {config.task}")
+    records.require_task(config.task)
     task = make_task(config.to_dict(), records.facts)
 
     def first_weights(random: Weights) -> Weights:
@@ -63,13 +62,13 @@ def export(
     configure_runtime()
     settings, data = read_run(as_path(workdir))
     task = make_task(settings, data.facts)
-    checkpoints, skeleton = Checkpoints(workdir), Skeleton(task)
+    checkpoints, blueprint = Checkpoints(workdir), Blueprint(task)
     steps = checkpoints.steps()
     chosen = checkpoints.best_step() if step == "best" else step or max(steps, default=None)
     if chosen is None or chosen not in steps:
         wanted = "checkpoint" if step is None else f"checkpoint {step}"
         raise InputError(f"{workdir} has no {wanted}; its steps are {steps or 'none yet'}")
-    weights = checkpoints.restore(chosen, blank_state(task, skeleton)).weights
-    extras = {STABLEHLO: serialized_inference(task, skeleton, weights)} if stablehlo else {}
+    weights = checkpoints.restore(chosen, blank_state(task, blueprint)).weights
+    extras = {STABLEHLO: serialized_inference(task, blueprint, weights)} if stablehlo else {}
     write_export(out, task, weights, chosen, checkpoints.info(chosen).scores, extras)
     return chosen

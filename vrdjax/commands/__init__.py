@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.add_arguments(command)
         command.set_defaults(module=module)
     arguments, rest = parser.parse_known_args(argv)
-    if rest and arguments.module is not train:
+    if rest and arguments.module not in (train, predict):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     arguments.overrides = rest
     try:

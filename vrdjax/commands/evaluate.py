@@ -10,8 +10,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--split", required=True, help="a name, or a part such as 'test[::2]'")
     parser.add_argument("--predictions", required=True, metavar="FILE")
     parser.add_argument(
-        "--task", default="relation", help="relation (default), object, frame or action"
+        "--task",
+        default="relation",
+        help="relation (default), object, frame, action, reid, skeleton or qa",
     )
+    parser.add_argument("--protocol", metavar="NAME", help="as it was given to prepare")
     parser.add_argument("--only-predicted", action="store_true", help="count only videos in FILE")
     parser.add_argument("--videos", metavar="ID_LIST", help="count only the ids in this text file")
     parser.add_argument("--json", metavar="FILE", help="write the scores here too")
@@ -43,10 +46,14 @@ def run(arguments: argparse.Namespace) -> None:
         diagnose=arguments.diagnose or bool(arguments.tracklets),
         tracklets=arguments.tracklets,
         compare=arguments.compare,
+        protocol=arguments.protocol,
     )
     print_scores({"overall": scores})
     if "AP" in scores:
         print_table({name: {"AP": value} for name, value in scores["AP"].items()}, "class")
+    if "by_type" in scores:
+        print()
+        print_table(scores["by_type"], "type")
     if "diagnosis" in scores:
         print_diagnosis(scores["diagnosis"])
     if "comparison" in scores:

@@ -1,7 +1,10 @@
 """Options that several commands share."""
 
 import argparse
+from collections.abc import Sequence
 from typing import Any
+
+from vrdjax.errors import InputError
 
 
 def natural(text: str) -> int:
@@ -42,14 +45,29 @@ def add_front_end(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("detecting and tracking")
     group.add_argument("--detector", metavar="NAME", help="default: facebook/detr-resnet-50")
     group.add_argument("--every", type=positive, metavar="K", help="detect on every K-th frame")
-    group.add_argument("--short-side", type=positive, metavar="PIXELS", help="for the detector")
+    group.add_argument("--short-side", type=positive, metavar="PIXELS", help="of the frames")
     group.add_argument("--min-score", type=float, metavar="S", help="of a detection")
     group.add_argument("--min-start-score", type=float, metavar="S", help="to start a track")
     group.add_argument("--max-age", type=positive, metavar="FRAMES", help="of an unseen track")
+    group.add_argument(
+        "--max-cosine-distance", type=float, metavar="D", help="of a like appearance"
+    )
 
 
 def front_end(arguments: argparse.Namespace) -> Any:
     from vrdjax.frontend.pipeline import FrontEnd, TrackerSettings
 
-    tracker = TrackerSettings(**chosen(arguments, "min_score", "min_start_score", "max_age"))
+    names = "min_score", "min_start_score", "max_age", "max_cosine_distance"
+    tracker = TrackerSettings(**chosen(arguments, *names))
     return FrontEnd(tracker=tracker, **chosen(arguments, "detector", "every", "short_side"))
+
+
+def overrides(words: Sequence[str]) -> dict[str, str]:
+    settings, rest = {}, iter(words)
+    for word in rest:
+        flag, has_value, text = word.partition("=")
+        value = text if has_value else next(rest, None)
+        if not flag.startswith("--config.") or value is None:
+            raise InputError(f"{word} is not an option; a setting is --config.NAME=VALUE")
+        settings[flag.removeprefix("--config.")] = value
+    return settings

@@ -1,4 +1,4 @@
-"""Find relations, and write them in the challenge's submission format."""
+"""Find relations, or run another task's model, and write the challenge's submission format."""
 
 import argparse
 
@@ -7,6 +7,13 @@ from vrdjax.commands import options
 from vrdjax.errors import InputError
 
 SHOWN = 10
+WRITTEN = {
+    "relation": "the relations of {} videos",
+    "action": "the actions of {} clips",
+    "skeleton": "the actions of {} sequences",
+    "reid": "the rankings of {} queries",
+    "qa": "the answers to {} questions",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="default: vidvrd-boxes; several are an ensemble",
     )
+    parser.add_argument(
+        "--weights", type=float, nargs="+", default=(), metavar="W", help="of the models, in order"
+    )
+    parser.epilog = "Change a test-time setting as in --config.inference.NAME=VALUE."
     parser.add_argument("--out", required=True, metavar="FILE")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--video", metavar="PATH", help="a file, or a folder of frames")
@@ -31,21 +42,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    if arguments.video is not None:
-        _run_on_video(arguments)
+    from vrdjax.files import require_not_input
+
+    require_not_input(arguments.out, arguments.tracklets, arguments.video)  # before a slow load
+    settings = options.overrides(arguments.overrides)
+    model = vrdjax.load(*arguments.model, weights=arguments.weights, settings=settings)
+    if arguments.video is not None and model.task != "action":
+        _run_on_video(arguments, model)
         return
     if arguments.overlay:
-        raise InputError("--overlay needs --video")
+        raise InputError("--overlay needs --video, and a model of relations")
     names = "data", "split", "tracklets", "annotations", "size", "fps", "category", "npy_classes"
-    count = vrdjax.predict(arguments.model, arguments.out, **options.chosen(arguments, *names))
-    print(f"wrote the relations of {count} videos to {arguments.out}")
+    count = vrdjax.predict(
+        model, arguments.out, clips=arguments.video, **options.chosen(arguments, *names)
+    )
+    print(f"wrote {WRITTEN[model.task].format(count)} to {arguments.out}")
 
 
-def _run_on_video(arguments: argparse.Namespace) -> None:
+def _run_on_video(arguments: argparse.Namespace, model: "vrdjax.Model") -> None:
     found = vrdjax.predict_video(
         arguments.video,
         arguments.out,
-        arguments.model,
+        model,
         front_end=options.front_end(arguments),
         **options.chosen(arguments, "fps", "overlay"),
     )

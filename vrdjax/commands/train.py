@@ -2,11 +2,10 @@
 
 import argparse
 import contextlib
-from collections.abc import Sequence
 
 import vrdjax
+from vrdjax.commands import options
 from vrdjax.commands.tables import print_scores
-from vrdjax.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from vrdjax.training import distributed
 
-    config = vrdjax.load_config(arguments.config, parse_overrides(arguments.overrides))
+    config = vrdjax.load_config(arguments.config, options.overrides(arguments.overrides))
     hosts = arguments.coordinator, arguments.num_processes, arguments.process_id
     is_cluster = arguments.distributed or hosts != (None, None, None)
     with distributed.cluster(*hosts) if is_cluster else contextlib.nullcontext():
@@ -34,14 +33,3 @@ def run(arguments: argparse.Namespace) -> None:
             if scores:
                 print_scores({"overall": scores})
             print(f"the model is in {arguments.workdir}/export")
-
-
-def parse_overrides(words: Sequence[str]) -> dict[str, str]:
-    overrides, rest = {}, iter(words)
-    for word in rest:
-        flag, has_value, text = word.partition("=")
-        value = text if has_value else next(rest, None)
-        if not flag.startswith("--config.") or value is None:
-            raise InputError(f"{word} is not an option; a setting is --config.NAME=VALUE")
-        overrides[flag.removeprefix("--config.")] = value
-    return overrides

@@ -49,6 +49,25 @@ class BucketedOrder:
         return rng.permutation(order.reshape(-1, self.batch_size))
 
 
+class GroupedOrder:
+    """P x K batches: `per_group` examples of each of several groups, which take turns.
+
+    A group with too few examples repeats some. Batch k depends on the seed and k alone.
+    """
+
+    def __init__(self, groups: Sequence[str], per_group: int, batch_size: int, seed: int) -> None:
+        _, numbers, counts = np.unique(groups, return_inverse=True, return_counts=True)
+        self.members = np.split(np.argsort(numbers, kind="stable"), counts.cumsum()[:-1])
+        self.per_group, self.batch_size, self.seed = per_group, batch_size, seed
+        self.steps_per_epoch = -(-len(groups) // batch_size)
+        self._turns = BucketedOrder([1] * len(counts), [1], batch_size // per_group, seed)
+
+    def __call__(self, step: int) -> Integers:
+        rng = np.random.default_rng([self.seed, step, 0, 2])
+        drawn = (rng.permutation(self.members[group]) for group in self._turns(step))
+        return np.concatenate([np.resize(each, self.per_group) for each in drawn])
+
+
 def prefetch(
     function: Callable[[Item], Result], items: Iterable[Item], threads: int, ahead: int
 ) -> Iterator[Result]:

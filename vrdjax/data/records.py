@@ -19,12 +19,13 @@ Example = dict[str, Any]
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
 
-class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False):
+class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
     """What the index knows of a record."""
 
     id: str
     sizes: tuple[Count, ...]  # of each training example in the record, for bucketing
     offset: Count = 0
+    group: str = ""  # its identity or class, for batches that take several of each
 
 
 class Shard(msgspec.Struct):
@@ -109,6 +110,10 @@ class Records:
         index = read_manifest(self.path, "records", _Index)
         self.task, self.splits = index.task, index.splits
         self.facts, self.statistics = index.facts, index.statistics
+
+    def require_task(self, task: str) -> None:
+        if self.task != task:
+            raise InputError(f"{self.path} is for the task {self.task}, not {task}")
 
     def addresses(self, split: str) -> Sequence[Address]:
         """The records of a split, or of a part such as `test[::2]`, sorted by id."""

@@ -31,29 +31,51 @@ class _Array:
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         shape, kind, is_fortran, data = state[-4:]
         if kind.dtype.hasobject:
-            flat = np.fromiter(map(_plain, data), object, len(data))
+            flat = np.fromiter(map(plain, data), object, len(data))
             self.value = flat.reshape(shape).tolist()
         else:
-            order: Any = "F" if is_fortran else "C"
-            self.value = np.frombuffer(data, kind.dtype).reshape(shape, order=order)
+            self.value = _from_buffer(data, kind, shape, "F" if is_fortran else "C")
 
 
 def _scalar(kind: _Dtype, data: bytes) -> Any:
     return np.frombuffer(data, kind.dtype).item()
 
 
-def _plain(value: Any) -> Any:
+def _from_buffer(data: bytes, kind: _Dtype, shape: tuple[int, ...], order: Any) -> Any:
+    return np.frombuffer(data, kind.dtype).reshape(shape, order=order)
+
+
+def plain(value: Any) -> Any:
+    """An unpickled value, with a stand-in replaced by its array."""
     return value.value if isinstance(value, _Array) else value
+
+
+_ALLOWED: dict[tuple[str, str], Any] = {
+    ("numpy", "_reconstruct"): _Array,
+    ("numpy", "_frombuffer"): _from_buffer,  # protocol 5
+    ("numpy", "ndarray"): None,
+    ("numpy", "dtype"): _Dtype,
+    ("numpy", "scalar"): _scalar,
+    ("_codecs", "encode"): lambda text, _: text.encode("latin-1"),  # bytes, in protocol 2
+}
 
 
 class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
-        allowed = {"_reconstruct": _Array, "ndarray": None, "dtype": _Dtype, "scalar": _scalar}
-        if module.partition(".")[0] != "numpy" or name not in allowed:
+        key = module.partition(".")[0], name
+        if key not in _ALLOWED:
             raise pickle.UnpicklingError(f"it would call {module}.{name}")
-        target = allowed[name]
+        target = _ALLOWED[key]
         # A new function each time, so that the file cannot alter ours.
         return target and (lambda *arguments: target(*arguments))
+
+
+def load_pickle(file: IO[bytes]) -> Any:
+    """Pass whatever may be an array through `plain`."""
+    try:
+        return _Unpickler(file).load()
+    except Exception as error:  # a damaged pickle can raise anything
+        raise InputError(f"not a whole pickle of arrays and plain values ({error})") from None
 
 
 def load_npy(file: IO[bytes]) -> Any:
@@ -63,7 +85,7 @@ def load_npy(file: IO[bytes]) -> Any:
         reader = getattr(np.lib.format, f"read_array_header_{version[0]}_0")
         shape, is_fortran, dtype = reader(file)
         if dtype.hasobject:
-            return _plain(_Unpickler(file).load())
+            return plain(_Unpickler(file).load())
         return np.frombuffer(file.read(), dtype).reshape(shape, order="F" if is_fortran else "C")
     except Exception as error:  # a damaged pickle can raise anything
         raise InputError(f"not a whole .npy file of plain numbers ({error})") from None

@@ -8,6 +8,11 @@ from vrdjax.errors import InputError
 SYNONYMS = (("train", "training"), ("validation", "val", "valid", "dev"), ("test", "testing"))
 
 
+def split_name(folder: str) -> str:
+    """In the letters that TFDS allows."""
+    return re.sub(r"[^a-z0-9]", "_", folder.lower())
+
+
 def is_split_name(name: str) -> bool:
     return any(name in names for names in SYNONYMS)
 

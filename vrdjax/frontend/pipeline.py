@@ -2,13 +2,16 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from vrdjax.errors import InputError
+from vrdjax.frontend.appearance import Embed, with_appearance
 from vrdjax.frontend.deepsort import TrackerSettings, track
 from vrdjax.frontend.video import VideoFrames
 from vrdjax.geometry import evenly_spaced, iou
@@ -23,10 +26,16 @@ class FrontEnd:
     short_side: int = 480  # of the frames that the detector sees
     tracker: TrackerSettings = dataclasses.field(default_factory=TrackerSettings)
 
-    def find_tracklets(self, video: VideoFrames) -> Video:
+    def find_tracklets(self, video: VideoFrames, embed: Embed | None = None) -> Video:
         detector = load_detector(self.detector, self.short_side)
         total = video.expected_count and -(-(video.expected_count - 1) // self.every) + 1
-        found = progress(detector(video.frames(self.every)), f"{video.id}: detecting", total)
+        images: Iterator[tuple[int, Image.Image]] = video.frames(self.every)
+        if embed:
+            images, again = itertools.tee(images)
+            found = with_appearance(detector(images), again, embed, self.tracker.min_score)
+        else:
+            found = detector(images)
+        found = progress(found, f"{video.id}: detecting", total)
         patient = dataclasses.replace(self.tracker, max_age=max(self.tracker.max_age, self.every))
         tracklets = track(found, patient)
         return Video(video.id, *video.size, len(video.times), tuple(tracklets), video.fps)

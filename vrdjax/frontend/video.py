@@ -1,22 +1,21 @@
 """The frames of a video file or of a folder of images, upright and one at a time."""
 
 import array
-import os
 import pathlib
 import re
 from collections.abc import Iterator
 
 import av
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from vrdjax import limits
+from vrdjax.data.frames import Frames, compressed
+from vrdjax.data.media import is_image, read_image
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike
+from vrdjax.geometry import evenly_spaced
 from vrdjax.structures import DEFAULT_FPS
-
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".flv", ".wmv")
 
 
 class VideoFrames:
@@ -50,6 +49,13 @@ class VideoFrames:
             if pending:
                 yield pending[0], self._upright(pending[1])
 
+    def compressed(self, short_side: int, most: int | None = None) -> Frames:
+        """As records hold them: all the frames, or at most so many, evenly spaced."""
+        every = max((self.expected_count or 0) // most, 1) if most else 1
+        files = [compressed(image, short_side) for _, image in self.frames(every)]
+        kept = evenly_spaced(len(files), min(most or len(files), len(files)))
+        return Frames.of([files[number] for number in kept], self.size)
+
     def seconds(self, frame: int) -> float:
         """When a frame begins; for the frame count, when the video ends."""
         last = len(self.times) - 1
@@ -59,7 +65,7 @@ class VideoFrames:
         def in_counting_order(file: pathlib.Path) -> list[int | str]:
             return [int(x) if x.isdecimal() else x for x in re.split(r"(\d+)", file.stem.lower())]
 
-        files = sorted(filter(_is_image, self.path.iterdir()), key=in_counting_order)
+        files = sorted(filter(is_image, self.path.iterdir()), key=in_counting_order)
         self.expected_count = len(files)
         return ((None, file) for file in files)
 
@@ -96,33 +102,11 @@ class VideoFrames:
 
     def _upright(self, frame: av.VideoFrame | pathlib.Path) -> Image.Image:
         if isinstance(frame, pathlib.Path):
-            try:
-                with Image.open(frame) as file:
-                    image = ImageOps.exif_transpose(file).convert("RGB")
-            except (OSError, Image.DecompressionBombError) as error:
-                raise InputError(f"{frame.name} is not a whole image ({error})") from None
+            with located(frame.name):
+                image = read_image(frame)
         else:
             pixels = frame.to_ndarray(format="rgb24")
             image = Image.fromarray(np.rot90(pixels, round(frame.rotation / 90)))
         if self.size not in ((0, 0), image.size):
             raise InputError(f"frame {len(self.times) - 1} is {image.size}, not {self.size}")
         return image
-
-
-def find_videos(folder: PathLike) -> dict[str, pathlib.Path]:
-    """Each video file, and each folder of images, at or below `folder`, by its id."""
-    root = pathlib.Path(folder).expanduser().resolve(strict=True)
-    if root.is_file():
-        return {root.stem: root}
-    found: dict[str, pathlib.Path] = {}
-    for parent, _, names in os.walk(root, followlinks=True):
-        files = [pathlib.Path(parent, name) for name in sorted(names) if name[0] != "."]
-        videos = [file for file in files if file.suffix.lower() in VIDEO_SUFFIXES]
-        found |= {file.stem: file for file in videos}
-        if not videos and any(map(_is_image, files)):
-            found.setdefault(os.path.basename(parent), pathlib.Path(parent))
-    return found
-
-
-def _is_image(file: pathlib.Path) -> bool:
-    return file.suffix.lower() in IMAGE_SUFFIXES and file.name[0] != "."

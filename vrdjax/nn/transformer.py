@@ -33,28 +33,42 @@ class SelfAttention(nnx.Module):
         x: Float[Array, "token dim"],
         position: Float[Array, "token dim"] | float = 0.0,
         valid: Bool[Array, " token"] | None = None,
+        first: int | None = None,
     ) -> Float[Array, "token dim"]:
+        """The outputs for all the tokens, or for the `first` few."""
         by_head = (x.shape[0], self.heads, -1)
         queries, keys = (y.reshape(by_head) for y in jnp.split(self.query_key(x + position), 2, -1))
+        queries = queries[:first]
         scores = jnp.einsum("qhd,khd->hqk", queries * queries.shape[-1] ** -0.5, keys)
         if valid is not None:
             scores = jnp.where(valid, scores, MASKED)
         weights = jax.nn.softmax(scores.astype(jnp.float32)).astype(scores.dtype)
         mixed = jnp.einsum("hqk,khd->qhd", weights, self.value(x).reshape(by_head))
-        return self.output(mixed.reshape(x.shape))
+        return self.output(jax.lax.collapse(mixed, 1))
 
 
 class EncoderLayer(nnx.Module):
     def __init__(
-        self, dim: int, hidden: int, heads: int, *, dtype: DTypeLike, rngs: nnx.Rngs
+        self,
+        dim: int,
+        hidden: int,
+        heads: int,
+        *,
+        activation: Callable[[Array], Array] = jax.nn.relu,
+        epsilon: float = 1e-6,
+        dtype: DTypeLike,
+        rngs: nnx.Rngs,
     ) -> None:
         self.attention = SelfAttention(dim, heads, dtype=dtype, rngs=rngs)
-        self.attention_norm = nnx.LayerNorm(dim, dtype=dtype, rngs=rngs)
-        self.feed_forward = MLP(dim, hidden, dim, dtype=dtype, rngs=rngs)
-        self.feed_forward_norm = nnx.LayerNorm(dim, dtype=dtype, rngs=rngs)
+        self.attention_norm = nnx.LayerNorm(dim, epsilon=epsilon, dtype=dtype, rngs=rngs)
+        self.feed_forward = MLP(dim, hidden, dim, activation=activation, dtype=dtype, rngs=rngs)
+        self.feed_forward_norm = nnx.LayerNorm(dim, epsilon=epsilon, dtype=dtype, rngs=rngs)
 
     def __call__(
-        self, x: Float[Array, "token dim"], valid: Bool[Array, " token"]
+        self,
+        x: Float[Array, "token dim"],
+        valid: Bool[Array, " token"] | None = None,
+        first: int | None = None,
     ) -> Float[Array, "token dim"]:
-        x = self.attention_norm(x + self.attention(x, valid=valid))
+        x = self.attention_norm(x[:first] + self.attention(x, valid=valid, first=first))
         return self.feed_forward_norm(x + self.feed_forward(x))

@@ -8,7 +8,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from vrdjax.data.loader import BucketedOrder, bucket_for
+from vrdjax.data.loader import BucketedOrder, GroupedOrder, bucket_for
 from vrdjax.data.records import Records
 from vrdjax.errors import InputError, located
 from vrdjax.training.distributed import host_share
@@ -30,7 +30,19 @@ class TrainingBatches:
         buckets = config.data.buckets
         if not config.data.group_by_size:
             buckets = [bucket_for(max(sizes), buckets)]
-        self.order = BucketedOrder(sizes, buckets, config.train.batch_size, config.seed)
+        self.padded = np.array([bucket_for(size, buckets) for size in sizes])
+        self.order: BucketedOrder | GroupedOrder
+        batch_size, per_group = config.train.batch_size, config.train.per_group
+        if per_group:
+            groups = [self.addresses[record].entry.group for record, _, _ in self.examples]
+            if batch_size % per_group or len(set(groups)) < 2:
+                raise InputError(
+                    f"train.per_group ({per_group}) must divide train.batch_size ({batch_size}), "
+                    f"and needs two identities or classes; the records have {len({*groups} - {''})}"
+                )
+            self.order = GroupedOrder(groups, per_group, batch_size, config.seed)
+        else:
+            self.order = BucketedOrder(sizes, buckets, batch_size, config.seed)
 
         memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
         fits = records.size(config.data.train_split) <= config.data.cache_share * memory
@@ -39,7 +51,7 @@ class TrainingBatches:
         self._fixed_example = keep(self._example)
 
     def bucket(self, step: int) -> int:
-        return int(self.order.padded[self.order(step)].max())
+        return int(self.padded[self.order(step)].max())
 
     def __call__(self, step: int) -> Arrays:
         """This host's share. `step` counts from 0."""

@@ -17,7 +17,9 @@ from vrdjax.files import PathLike
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 Natural = Annotated[int, msgspec.Meta(ge=0)]
 NonNegative = Annotated[float, msgspec.Meta(ge=0)]
+AboveZero = Annotated[float, msgspec.Meta(gt=0)]
 Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Rate = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 
 
 class Section(msgspec.Struct, forbid_unknown_fields=True):
@@ -32,12 +34,14 @@ class DataConfig(Section):
     buckets: Annotated[tuple[Positive, ...], msgspec.Meta(min_length=1)] = (1,)
     group_by_size: bool = True  # else training batches are mixed, and all padded alike
     cache_share: Fraction = 0.5  # of host memory; training data that fits stays decoded there
+    inference_batch: Natural = 0  # items on a device at once in prediction; 0 goes by the bucket
 
 
 class TrainConfig(Section):
     steps: Positive = 1000
     batch_size: Positive = 4  # over all devices
     accumulate: Positive = 1  # parts to compute the batch in
+    per_group: Natural = 0  # examples of each identity or class in a batch; 0 draws them freely
     learning_rate: NonNegative = 5e-5
     schedule: Literal["constant", "cosine"] = "constant"
     warmup: Fraction = 0.0  # of the steps

@@ -1,5 +1,6 @@
 """A model on its own: weights, config, vocabulary and scores in one folder, with no pickle."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ import safetensors.numpy
 from vrdjax.data.manifest import read_manifest, verified_files, write_manifest
 from vrdjax.errors import InputError
 from vrdjax.files import PathLike, new_folder
-from vrdjax.training.state import Skeleton
+from vrdjax.training.state import Blueprint
 from vrdjax.training.task import Task, Weights
 
 WEIGHTS = "weights.safetensors"
@@ -33,7 +34,10 @@ def write_export(
 ) -> None:
     config = msgspec.to_builtins(task.config)
     config["data"]["dir"] = config["train"]["init_from"] = ""  # a shared model names no paths
-    arrays = {name: np.ascontiguousarray(array) for name, array in weights.items()}
+    for section in config.values():
+        if isinstance(section, dict) and os.path.isdir(section.get("pretrained", "")):
+            section["pretrained"] = os.path.basename(os.path.abspath(section["pretrained"]))
+    arrays = {name: np.asarray(array, order="C") for name, array in weights.items()}
     with new_folder(path) as draft:
         for name, data in {WEIGHTS: safetensors.numpy.save(arrays), **(extras or {})}.items():
             (draft / name).write_bytes(data)
@@ -49,8 +53,8 @@ def read_export(path: PathLike) -> tuple[ExportInfo, Weights]:
     raise InputError(f"{path}: its manifest lists no {WEIGHTS}")
 
 
-def require_shapes(weights: Weights, skeleton: Skeleton) -> None:
-    for name in sorted(weights.keys() | skeleton.shapes.keys()):
-        found, needed = (getattr(w.get(name), "shape", None) for w in (weights, skeleton.shapes))
+def require_shapes(weights: Weights, blueprint: Blueprint) -> None:
+    for name in sorted(weights.keys() | blueprint.shapes.keys()):
+        found, needed = (getattr(w.get(name), "shape", None) for w in (weights, blueprint.shapes))
         if found != needed:
             raise InputError(f"the weight {name} has shape {found}, and the config needs {needed}")

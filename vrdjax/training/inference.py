@@ -1,6 +1,6 @@
 """Running a model, or an ensemble, over a stream of items on this host's devices."""
 
-import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 import jax
 
 from vrdjax.data.loader import bucket_for, prefetch, worker_threads
-from vrdjax.data.records import Records
+from vrdjax.data.records import Address, Records
 from vrdjax.training.distributed import by_example, make_mesh, on_every_host, replicated
-from vrdjax.training.state import Skeleton
+from vrdjax.training.state import Blueprint
 from vrdjax.training.task import Item, Prediction, Task, Weights
 
 # A device's share of a batch: at most this many items, and this much of what the buckets count.
@@ -21,10 +21,10 @@ ACCELERATOR_BATCH = 32, 1024
 class Predictor:
     """One model, compiled for each shape that it meets."""
 
-    def __init__(self, task: Task, weights: Weights, skeleton: Skeleton | None = None) -> None:
-        skeleton = skeleton or Skeleton(task)
+    def __init__(self, task: Task, weights: Weights, blueprint: Blueprint | None = None) -> None:
+        blueprint = blueprint or Blueprint(task)
         self.task, self.mesh = task, make_mesh(jax.local_devices())
-        self.infer = jax.jit(lambda weights, batch: task.infer(skeleton(weights), batch))
+        self.infer = jax.jit(lambda weights, batch: task.infer(blueprint(weights), batch))
         self.use(weights)
 
     def use(self, weights: Weights) -> None:
@@ -40,14 +40,14 @@ class Predictor:
 
 
 def predict(
-    members: Sequence[Predictor], items: Iterable[Item]
+    members: Sequence[Predictor], items: Iterable[Item], shares: Sequence[float] = ()
 ) -> Iterator[tuple[Item, Prediction]]:
     """Each item with its prediction, in bounded memory. Order changes, to batch like sizes."""
-    task = members[0].task
+    task, shares = members[0].task, shares or [1 / len(members)] * len(members)
 
     def run(batch: tuple[list[Item], int, int]) -> list[tuple[Item, Prediction]]:
         by_item = zip(*(member(*batch) for member in members), strict=True)
-        merged = [each[0] if len(each) == 1 else task.merge(each) for each in by_item]
+        merged = [each[0] if len(each) == 1 else task.merge(each, shares) for each in by_item]
         return list(zip(batch[0], merged, strict=True))
 
     threads, batches = worker_threads(), like_sized(task, items, jax.default_backend() == "cpu")
@@ -66,7 +66,8 @@ def like_sized(
     for item in items:
         bucket = bucket_for(task.size(item), task.config.data.buckets)
         waiting[bucket].append(item)
-        if len(waiting[bucket]) == devices * min(max(budget // bucket, 1), most):
+        each = task.config.data.inference_batch or min(max(budget // bucket, 1), most)
+        if len(waiting[bucket]) == devices * each:
             rows[bucket] = len(waiting[bucket])
             yield waiting.pop(bucket), rows[bucket], bucket
     for bucket, rest in waiting.items():
@@ -78,8 +79,11 @@ def read_items(
 ) -> Iterator[Item]:
     task.require_fit(records)
     addresses, threads = records.addresses(split)[share], worker_threads()
-    parse = functools.partial(task.parse, annotated=annotated)
-    return prefetch(lambda address: parse(records.read(address)), addresses, threads, 2 * threads)
+
+    def read(address: Address) -> Sequence[Item]:
+        return task.pieces(task.parse(records.read(address), annotated))
+
+    return itertools.chain.from_iterable(prefetch(read, addresses, threads, 2 * threads))
 
 
 def score_split(members: Sequence[Predictor], records: Records, split: str) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from vrdjax.training.export import read_export, write_export
 from vrdjax.training.inference import Predictor, score_split
 from vrdjax.training.logs import MetricsLog
 from vrdjax.training.preemption import Preempted, watching_sigterm
-from vrdjax.training.state import SKIPPED, Skeleton, TrainState, blank_state, random_weights
+from vrdjax.training.state import SKIPPED, Blueprint, TrainState, blank_state, random_weights
 from vrdjax.training.stepper import Stepper
 from vrdjax.training.task import Task, Weights
 
@@ -50,8 +50,10 @@ class Run:
             )
         self.validation = self._split(task.config.data.validation_split)
         self.test = self._split(task.config.data.test_split) or self.validation
+        if self.test == task.config.data.train_split:
+            note(f"the scores will be on {self.test}, which is trained on; see data.test_split")
         self.batches = TrainingBatches(task, records)
-        self.skeleton = Skeleton(task)
+        self.blueprint = Blueprint(task)
         self.checkpoints = Checkpoints(workdir)
         self._predictor: Predictor | None = None
         self._log: MetricsLog | None = None
@@ -73,8 +75,8 @@ class Run:
 
     def _train(self, stack: contextlib.ExitStack) -> Weights:
         should_stop = stack.enter_context(watching_sigterm())
-        state = blank_state(self.task, self.skeleton)
-        stepper = Stepper(self.task, self.skeleton, self.batches, state)
+        state = blank_state(self.task, self.blueprint)
+        stepper = Stepper(self.task, self.blueprint, self.batches, state)
         stack.callback(stepper.close)
         start, state = self._begin(state, stepper)
         steps = range(start, self.config.steps)
@@ -170,7 +172,7 @@ class Run:
 
     def _score(self, weights: Weights, split: str) -> dict[str, Any]:
         if self._predictor is None:
-            self._predictor = Predictor(self.task, weights, self.skeleton)
+            self._predictor = Predictor(self.task, weights, self.blueprint)
         else:
             self._predictor.use(weights)
         return score_split([self._predictor], self.records, split)

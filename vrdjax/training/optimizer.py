@@ -1,9 +1,11 @@
 """AdamW, with a schedule that scales with the number of steps."""
 
+from typing import Any
+
 import optax
 
 from vrdjax.training.config import TrainConfig
-from vrdjax.training.task import Weights
+from vrdjax.training.task import Pace, Task, Weights
 
 
 def make_schedule(config: TrainConfig) -> optax.Schedule:
@@ -19,11 +21,29 @@ def make_schedule(config: TrainConfig) -> optax.Schedule:
     )
 
 
-def make_optimizer(config: TrainConfig) -> optax.GradientTransformation:
+def make_optimizer(task: Task) -> optax.GradientTransformation:
     def decays(weights: Weights) -> dict[str, bool]:
         return {name: name.endswith("kernel") for name in weights}
 
+    config = task.config.train
     return optax.chain(
         optax.clip_by_global_norm(config.clip_norm) if config.clip_norm else optax.identity(),
-        optax.adamw(make_schedule(config), weight_decay=config.weight_decay, mask=decays),
+        _paced(
+            optax.adamw(make_schedule(config), weight_decay=config.weight_decay, mask=decays), task
+        ),
     )
+
+
+def _paced(adam: optax.GradientTransformation, task: Task) -> optax.GradientTransformation:
+    """Each weight's update, times its own rate once its delay is over."""
+
+    def update(grads: Any, state: Any, weights: Any = None) -> tuple[Any, Any]:
+        progress = state[0].count / task.config.train.steps
+        updates: Any
+        updates, state = adam.update(grads, state, weights)
+        for name in updates:
+            if (pace := task.pace(name)) != Pace():
+                updates[name] *= pace.rate * (progress >= pace.delay)
+        return updates, state
+
+    return optax.GradientTransformation(adam.init, update)

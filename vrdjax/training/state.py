@@ -27,21 +27,30 @@ def compute_dtype(config: Config) -> DTypeLike:
     return jnp.dtype(config.dtype)
 
 
-def weights_of(model: nnx.Module) -> Weights:
-    weights: Weights = traverse_util.flatten_dict(nnx.to_pure_dict(nnx.state(model)), sep="/")
-    return weights
+def weights_of(model: nnx.Module, kind: type[nnx.Variable] = nnx.Variable) -> Weights:
+    variables = nnx.to_flat_state(nnx.state(model, kind))
+    return {"/".join(map(str, path)): variable.get_value() for path, variable in variables}
 
 
-class Skeleton:
+class Blueprint:
     """A task's model without its weights."""
 
     def __init__(self, task: Task) -> None:
         model = jax.eval_shape(lambda: task.build_model(nnx.Rngs(0)))
         self.graph = nnx.graphdef(model)
         self.shapes = weights_of(model)
+        self.paces = {name: task.pace(name) for name in weights_of(model, nnx.Param)}
 
     def __call__(self, weights: Weights) -> Any:
-        return nnx.merge(self.graph, traverse_util.unflatten_dict(weights, sep="/"))
+        by_path = {
+            tuple(int(key) if key.isdigit() else key for key in name.split("/")): array
+            for name, array in weights.items()
+        }
+        return nnx.merge(self.graph, traverse_util.unflatten_dict(by_path))
+
+    def learnt(self, weights: Weights) -> Weights:
+        """Those with a gradient: neither frozen weights nor a normalisation's statistics."""
+        return {name: weights[name] for name, pace in self.paces.items() if pace.rate}
 
 
 def random_weights(task: Task) -> Weights:
@@ -55,10 +64,10 @@ def random_weights(task: Task) -> Weights:
     return weights
 
 
-def blank_state(task: Task, skeleton: Skeleton) -> TrainState:
+def blank_state(task: Task, blueprint: Blueprint) -> TrainState:
     """All zeros, on the host. Adam starts from zeros too."""
-    optimizer = jax.eval_shape(make_optimizer(task.config.train).init, skeleton.shapes)
+    optimizer = jax.eval_shape(make_optimizer(task).init, blueprint.learnt(blueprint.shapes))
     counters = dict.fromkeys([SKIPPED, *task.counters], jax.ShapeDtypeStruct((), np.int32))
-    shapes = TrainState(skeleton.shapes, optimizer, counters)
+    shapes = TrainState(blueprint.shapes, optimizer, counters)
     state: TrainState = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes)
     return state

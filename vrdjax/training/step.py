@@ -1,39 +1,45 @@
 """One pure, donated training step. The state is replicated, and the batch is sharded."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import optax
+from flax import nnx
 from jax.sharding import AbstractMesh, Mesh
 from jaxtyping import Array
 
 from vrdjax.training.distributed import by_example, replicated
 from vrdjax.training.optimizer import make_optimizer
-from vrdjax.training.state import SKIPPED, Skeleton, TrainState
+from vrdjax.training.state import SKIPPED, Blueprint, TrainState, weights_of
 from vrdjax.training.task import Arrays, Task, Weights
 
 Metrics = dict[str, Array]
 
 
-def gradients(
-    task: Task, skeleton: Skeleton, weights: Weights, batch: Arrays
-) -> tuple[Weights, Metrics]:
-    """Of the loss on the whole batch, computed in `train.accumulate` parts."""
-    scales = task.loss_scales(batch)
+class Gradients(NamedTuple):
+    of_weights: Weights
+    metrics: Metrics
+    statistics: Weights  # the running means and variances of batch normalisation, updated
 
-    def loss(weights: Weights, part: Arrays) -> tuple[Array, Metrics]:
-        sums = task.loss_sums(skeleton(weights), part)
+
+def gradients(task: Task, blueprint: Blueprint, weights: Weights, batch: Arrays) -> Gradients:
+    """Of the loss on the whole batch, computed in `train.accumulate` parts."""
+    scales, count = task.loss_scales(batch), task.config.train.accumulate
+
+    def loss(learnt: Weights, part: Arrays) -> tuple[Array, tuple[Metrics, Weights]]:
+        model = blueprint(weights | learnt)
+        sums = task.loss_sums(model, part)
         terms = {name: scales[name] * sums[name] for name in scales}
         total = jnp.sum(jnp.stack(list(terms.values())))
-        return total, {**sums, **terms, "loss": total}
+        statistics = optax.tree.scale(1 / count, weights_of(model, nnx.BatchStat))
+        return total, ({**sums, **terms, "loss": total}, statistics)
 
-    def of_part(part: Arrays) -> tuple[Weights, Metrics]:
-        result: tuple[Weights, Metrics] = jax.grad(loss, has_aux=True)(weights, part)
-        return result
+    def of_part(part: Arrays) -> Gradients:
+        grads, more = jax.grad(loss, has_aux=True)(blueprint.learnt(weights), part)
+        return Gradients(grads, *more)
 
-    count = task.config.train.accumulate
     if count == 1:
         return of_part(batch)
     # A part takes every `count`-th example, so that none moves between devices.
@@ -44,26 +50,27 @@ def gradients(
         jax.tree.map(jnp.zeros_like, shapes),
         parts,
     )
-    result: tuple[Weights, Metrics] = total
-    return result
+    return Gradients(*total)
 
 
-def make_step(task: Task, skeleton: Skeleton, mesh: Mesh | AbstractMesh) -> Any:
+def make_step(task: Task, blueprint: Blueprint, mesh: Mesh | AbstractMesh) -> Any:
     """A jitted `(state, batch) -> (state, metrics)`."""
-    optimizer = make_optimizer(task.config.train)
+    optimizer = make_optimizer(task)
 
     def step(state: TrainState, batch: Arrays) -> tuple[TrainState, Mapping[str, Array]]:
         with jax.sharding.use_abstract_mesh(mesh.abstract_mesh):
-            grads, metrics = gradients(task, skeleton, state.weights, batch)
-        updates, moments = optimizer.update(grads, state.optimizer, state.weights)
-        updated = optax.apply_updates(state.weights, updates), moments
+            grads, metrics, statistics = gradients(task, blueprint, state.weights, batch)
+        learnt = blueprint.learnt(state.weights)
+        updates, moments = optimizer.update(grads, state.optimizer, learnt)
+        changed = statistics | optax.apply_updates(learnt, updates)
 
         metrics["gradient_norm"] = optax.tree.norm(grads)
         is_finite = jnp.isfinite(metrics["loss"] + metrics["gradient_norm"])
-        weights, moments = optax.tree.where(is_finite, updated, (state.weights, state.optimizer))
+        before = {name: state.weights[name] for name in changed}, state.optimizer
+        changed, moments = optax.tree.where(is_finite, (changed, moments), before)
         metrics[SKIPPED] = ~is_finite
         counters = {name: total + metrics[name] for name, total in state.counters.items()}
-        return TrainState(weights, moments, counters), metrics | counters
+        return TrainState(state.weights | changed, moments, counters), metrics | counters
 
     shardings = replicated(mesh), by_example(mesh)
     return jax.jit(step, in_shardings=shardings, out_shardings=replicated(mesh), donate_argnums=0)

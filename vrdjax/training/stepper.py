@@ -10,18 +10,18 @@ import jax
 from vrdjax.data.loader import prefetch, worker_threads
 from vrdjax.training import distributed
 from vrdjax.training.batches import TrainingBatches
-from vrdjax.training.state import Skeleton, TrainState
+from vrdjax.training.state import Blueprint, TrainState
 from vrdjax.training.step import make_step
 from vrdjax.training.task import Arrays, Task
 
 
 class Stepper:
     def __init__(
-        self, task: Task, skeleton: Skeleton, batches: TrainingBatches, like: TrainState
+        self, task: Task, blueprint: Blueprint, batches: TrainingBatches, like: TrainState
     ) -> None:
         self.batches, self.like = batches, like
         self.mesh = distributed.make_mesh(jax.devices())
-        self.step = make_step(task, skeleton, self.mesh)
+        self.step = make_step(task, blueprint, self.mesh)
         self._compiler = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="compile")
         self._compiled: dict[int, Any] = {}
 

@@ -1,18 +1,26 @@
 """What the engine asks of a task."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from flax import nnx
 from jaxtyping import Array
 
 from vrdjax.data.records import Example, Records
+from vrdjax.files import PathLike
 
 Weights: TypeAlias = dict[str, Any]  # arrays by name, such as "encoder/reduce/first/kernel"
 Item: TypeAlias = Any  # one decoded record, such as a video
 Arrays: TypeAlias = Any  # a tree of arrays: for one example, or stacked into a batch
 Prediction: TypeAlias = Any
+
+
+class Pace(NamedTuple):
+    """How a weight learns."""
+
+    rate: float = 1.0  # a factor on the learning rate; at 0, the weight has no gradient at all
+    delay: float = 0.0  # the share of the steps for which it is held still at first
 
 
 class Task(Protocol):
@@ -36,6 +44,8 @@ class Task(Protocol):
     def adopt(self, weights: Weights, source: Any, source_weights: Weights) -> Weights:
         """`weights`, with all that fits taken from another model of this task."""
 
+    def pace(self, name: str) -> Pace: ...
+
     # Batches, on the host
 
     def require_fit(self, records: Records) -> None:
@@ -48,6 +58,9 @@ class Task(Protocol):
         """Whether `training_example` uses its generator."""
 
     def training_example(self, item: Item, part: int, rng: np.random.Generator) -> Arrays: ...
+
+    def pieces(self, item: Item) -> Sequence[Item]:
+        """The items to predict on: the item itself, or parts such as a video's questions."""
 
     def inference_example(self, item: Item) -> Arrays: ...
 
@@ -78,8 +91,11 @@ class Task(Protocol):
     def decode(self, item: Item, outputs: Arrays) -> Prediction:
         """On the host, from one item's row of `infer`."""
 
-    def merge(self, predictions: Sequence[Prediction]) -> Prediction:
-        """An ensemble's prediction, from its members'."""
+    def merge(self, predictions: Sequence[Prediction], shares: Sequence[float]) -> Prediction:
+        """An ensemble's prediction, from its members'. Their shares sum to 1."""
+
+    def write_predictions(self, out: PathLike, results: Iterable[tuple[Item, Prediction]]) -> int:
+        """Returns how many there were."""
 
     def tallier(self, records: Records, split: str) -> Callable[[Item, Prediction], Any]:
         """A function giving one item's part in the scores, in a form that JSON can carry."""

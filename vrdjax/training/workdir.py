@@ -22,6 +22,7 @@ CONFIG, DATA, LOCK = "config.json", "data.json", ".lock"
 FREE_TO_CHANGE = (
     "data.dir",
     "data.cache_share",
+    "data.inference_batch",
     "data.validation_split",
     "data.test_split",
     "inference.",
@@ -61,7 +62,8 @@ def locked(workdir: epath.Path) -> Iterator[None]:
 
 def claim(workdir: epath.Path, task: Task, records: Records) -> None:
     """Record this run's config and data, unless they differ from those of the run there."""
-    data = RunData(records.fingerprint(task.config.data.train_split), records.facts)
+    fingerprint = records.fingerprint(task.config.data.train_split)
+    data = RunData(fingerprint, msgspec.to_builtins(task.facts))
     steps, is_exported = Checkpoints(workdir).steps(), (workdir / "export" / MANIFEST).exists()
     if steps or is_exported:
         old_config, old_data = read_run(workdir)

@@ -36,5 +36,7 @@ def test_an_ensemble_averages_equal_triplets():
     def member(**scores):
         return [Relation(dog, name, cat, 0, 5, score) for name, score in scores.items()]
 
-    merged = merge_members([member(bite=0.9, chase=0.8, lick=0.1), member(chase=0.7, hug=0.3)], 2)
+    merged = merge_members(
+        [member(bite=0.9, chase=0.8, lick=0.1), member(chase=0.7, hug=0.3)], 2, [0.5, 0.5]
+    )
     assert {r.predicate: r.score for r in merged} == pytest.approx({"chase": 0.75, "bite": 0.6})

@@ -9,13 +9,13 @@ from etils import epath
 
 from vrdjax import limits
 from vrdjax.data.json_files import VideoEntries
+from vrdjax.data.tables import read_table
 from vrdjax.data.tracks.authors import authors_rows
 from vrdjax.data.tracks.challenge import decode_tracks, write_tracks
 from vrdjax.data.tracks.coco import coco_rows
 from vrdjax.data.tracks.mot import mot_rows, write_mot
 from vrdjax.data.tracks.named_columns import find_header, named_rows
 from vrdjax.data.tracks.rows import Rows
-from vrdjax.data.tracks.text import read_table
 from vrdjax.errors import InputError, located
 from vrdjax.files import MANIFEST, PathLike, as_path
 from vrdjax.structures import Detections, Track, Tracklet

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from vrdjax.data.tables import Table
 from vrdjax.data.tracks.rows import Rows, checked_rows, corners
-from vrdjax.data.tracks.text import Table
 from vrdjax.files import PathLike, new_file
 from vrdjax.structures import Tracklet
 

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from vrdjax.data.tables import Table
 from vrdjax.data.tracks.rows import UNTRACKED, Rows, checked_rows, corners
-from vrdjax.data.tracks.text import Table
 from vrdjax.errors import InputError
 from vrdjax.geometry import Boxes
 

@@ -6,10 +6,16 @@ import msgspec
 from ml_collections import ConfigDict
 
 from vrdjax.nn.matching import Matcher
-from vrdjax.training.config import Config, Fraction, NonNegative, Positive, Section, editable
-
-Rate = Annotated[float, msgspec.Meta(ge=0, lt=1)]
-AboveZero = Annotated[float, msgspec.Meta(gt=0)]
+from vrdjax.training.config import (
+    AboveZero,
+    Config,
+    Fraction,
+    NonNegative,
+    Positive,
+    Rate,
+    Section,
+    editable,
+)
 
 
 class ModelConfig(Section):

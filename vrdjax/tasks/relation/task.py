@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import jax
@@ -13,13 +13,14 @@ from jaxtyping import Array
 
 from vrdjax import limits
 from vrdjax.data.json_files import convert
+from vrdjax.data.predictions import write_predictions
 from vrdjax.data.records import Example, Records
 from vrdjax.data.splits import find_split, resolve_split
 from vrdjax.data.video_records import VideoFacts, VideoStatistics, video_from_example
 from vrdjax.errors import InputError, located
+from vrdjax.files import PathLike
 from vrdjax.geometry import Span
 from vrdjax.metrics.relation import Tallies, relation_scores, tally_video
-from vrdjax.progress import note
 from vrdjax.structures import Relation, Video
 from vrdjax.tasks.relation import weights as vocabulary_weights
 from vrdjax.tasks.relation.batch import Batch, stack_padded, tracklet_arrays
@@ -30,7 +31,8 @@ from vrdjax.tasks.relation.pairs.head import PairHead
 from vrdjax.tasks.relation.triplets import Triplets, merge_members, to_relations
 from vrdjax.training.config import checked
 from vrdjax.training.state import compute_dtype
-from vrdjax.training.task import Weights
+from vrdjax.training.task import Pace, Weights
+from vrdjax.training.transfer import report_fresh
 
 
 def make_task(settings: Mapping[str, Any], facts: Mapping[str, Any]) -> "RelationTask":
@@ -68,11 +70,11 @@ class RelationTask:
         weights, fresh = vocabulary_weights.transferred(
             weights, self.vocabulary, source_weights, source.vocabulary
         )
-        if len(fresh) > len(weights) / 2:
-            raise InputError("its model is of another size; use the config it was trained with")
-        if fresh:
-            note(f"these weights do not fit, and start afresh: {', '.join(fresh)}")
+        report_fresh(fresh, len(weights))
         return weights
+
+    def pace(self, name: str) -> Pace:
+        return Pace()
 
     def require_fit(self, records: Records) -> None:
         with located(records.path):
@@ -90,6 +92,9 @@ class RelationTask:
     def training_example(self, item: Video, part: int, rng: np.random.Generator) -> Batch:
         clip = training_clip(item, item.stretches[part], self.vocabulary, self.config.augment, rng)
         return self._inputs(clip.video, clip.frames)._replace(targets=self.head.targets(clip, rng))
+
+    def pieces(self, item: Video) -> list[Video]:
+        return [item]
 
     def inference_example(self, item: Video) -> Batch:
         last = max((each.end for each in item.tracklets), default=1)
@@ -125,8 +130,15 @@ class RelationTask:
     def decode(self, item: Video, outputs: Triplets) -> list[Relation]:
         return to_relations(item, outputs, self.vocabulary)
 
-    def merge(self, predictions: Sequence[list[Relation]]) -> list[Relation]:
-        return merge_members(predictions, self.config.inference.relations_per_video)
+    def merge(
+        self, predictions: Sequence[list[Relation]], shares: Sequence[float]
+    ) -> list[Relation]:
+        return merge_members(predictions, self.config.inference.relations_per_video, shares)
+
+    def write_predictions(
+        self, out: PathLike, results: Iterable[tuple[Video, list[Relation]]]
+    ) -> int:
+        return write_predictions(out, ((video.id, found) for video, found in results))
 
     def tallier(self, records: Records, split: str) -> Callable[[Video, list[Relation]], Tallies]:
         counts = _statistics(records).triplet_counts

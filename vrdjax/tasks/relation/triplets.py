@@ -66,7 +66,9 @@ def to_relations(video: Video, triplets: Triplets, vocabulary: Vocabulary) -> li
     ]
 
 
-def merge_members(members: Sequence[Sequence[Relation]], limit: int) -> list[Relation]:
+def merge_members(
+    members: Sequence[Sequence[Relation]], limit: int, shares: Sequence[float]
+) -> list[Relation]:
     """Pool the members' relations, and average those of one pair and predicate that coincide.
 
     A member that lacks a relation counts with the lowest score that it gave any.
@@ -87,7 +89,7 @@ def merge_members(members: Sequence[Sequence[Relation]], limit: int) -> list[Rel
         for group in alike:
             begin, end = np.mean([(r.begin, r.end) for r in group.values()], axis=0) + 0.5
             scores = [group[k].score if k in group else floor for k, floor in enumerate(floors)]
-            merged.append(Relation(*key, int(begin), int(end), sum(scores) / len(members)))
+            merged.append(Relation(*key, int(begin), int(end), float(np.dot(scores, shares))))
     return ranked(merged)[:limit]
 
 

@@ -4,7 +4,6 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import jax
 import jax.numpy as jnp
@@ -15,14 +14,13 @@ from jaxtyping import Array, Float, Int
 
 from vrdjax.data.video_records import VideoFacts
 from vrdjax.geometry import Floats
+from vrdjax.nn.dropout import dropout
 from vrdjax.nn.transformer import stacked
 from vrdjax.tasks.relation.batch import Tracklets
 from vrdjax.tasks.relation.config import ModelConfig, PairConfig
 from vrdjax.tasks.relation.encoder import Encoder
 from vrdjax.tasks.relation.pairs.batch import Trajectories
 from vrdjax.tasks.relation.pairs.features import FEATURE_DIM, pair_features, window_boxes
-
-Dropout: TypeAlias = Callable[[Array, float], Array]
 
 FIRST_LOGIT = -4.5  # about one predicate in a hundred is true of a pair
 
@@ -42,14 +40,6 @@ def _word_table(predicates: Sequence[str]) -> Floats:
     """[word, predicate]"""
     table = [[word in _words(name) for name in predicates] for word in shared_words(predicates)]
     return np.array(table, np.float32)
-
-
-def dropout(seed: Int[Array, ""] | None) -> Dropout:
-    """A function that draws a new mask at each call; or, with no seed, does nothing."""
-    if seed is None:
-        return lambda x, rate: x
-    rngs = nnx.Rngs(jax.random.key(seed))
-    return lambda x, rate: x * jax.random.bernoulli(rngs(), 1 - rate, x.shape) / (1 - rate)
 
 
 class Block(nnx.Module):

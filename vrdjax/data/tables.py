@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,11 +18,21 @@ class Table(NamedTuple):
     lines: list[int]
     cells: list[list[str]]
     delimiter: str
+    titles: tuple[str, ...] = ()  # in lower case, once the header is found
 
     def after(self, count: int) -> "Table":
         return Table(self.lines[count:], self.cells[count:], self.delimiter)
 
-    def column(self, position: int) -> list[str]:
+    def below(self, titles: Collection[str]) -> "Table":
+        """The rows after the header, which is the first row with all these titles."""
+        for count, row in enumerate(self.cells, 1):
+            found = tuple(cell.strip().lower().replace(" ", "_") for cell in row)
+            if set(titles) <= set(found):
+                return self.after(count)._replace(titles=found)
+        raise InputError(f"expected a header with the columns {', '.join(titles)}")
+
+    def column(self, key: int | str) -> list[str]:
+        position = self.titles.index(key) if isinstance(key, str) else key
         return [row[position].strip() if position < len(row) else "" for row in self.cells]
 
     def numbers(self, texts: Sequence[str], name: str, empty: float | None = None) -> Floats:
@@ -42,15 +52,17 @@ class Table(NamedTuple):
         return values
 
 
-def read_table(path: PathLike) -> Table:
-    """Without blank rows and comments. The delimiter is the one in the most lines."""
+def read_table(path: PathLike, columns: int = 5, delimiters: str = "\t;|, ") -> Table:
+    """Without blank rows and comments. The delimiter is the one that gives most lines `columns`."""
     limits.require_at_most(as_path(path).stat().length, limits.VIDEO_BYTES, "bytes")
     try:
         text = as_path(path).read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"byte {error.start} is not UTF-8; save the file as UTF-8") from None
     sample = text[:20_000].splitlines()
-    delimiter = max("\t;|, ", key=lambda mark: sum(line.count(mark) >= 4 for line in sample))
+    delimiter = max(
+        delimiters, key=lambda mark: sum(line.count(mark) >= columns - 1 for line in sample)
+    )
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     table = Table([], [], delimiter)
     try:

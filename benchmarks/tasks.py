@@ -1,0 +1,115 @@
+"""A training step and a prediction of each other task, beside its networks in PyTorch."""
+
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from benchmarks.processes import call
+
+# Each config, and its batch on a CPU. An accelerator takes the config's own.
+CONFIGS = {
+    "reid_small": 16,
+    "uav_reid_vit": 8,
+    "uav_reid_cnn": 16,
+    "action_small": 8,
+    "uav_action_sparse": 1,
+    "nucla": 32,
+    "uav_skeleton": 16,
+    "qa_small": 16,
+    "trafficqa": 1,
+}
+CLASSES = [str(number) for number in range(155)]
+
+
+def compare(configs: Iterable[str], on_cpu: bool) -> None:
+    for config in configs:
+        ours, theirs = (
+            call(module, "measure", config, CONFIGS[config] if on_cpu else None)
+            for module in (__name__, "benchmarks.task_peers")
+        )
+        rates = (
+            f"{name} {a:.1f}/s, PyTorch {b:.1f}, {a / b:.1f} x"
+            for name, a, b in zip(("training", "prediction"), ours, theirs, strict=True)
+        )
+        print(f"{config}: {'; '.join(rates)}", flush=True)
+
+
+def generated(config: str, batch_size: int | None) -> tuple[Any, Any]:
+    """The task, with one view of each video at test time, and a batch of noise."""
+    import jax
+    import msgspec
+
+    import vrdjax
+    from vrdjax.data.skeletons.graphs import GRAPHS
+    from vrdjax.tasks import classifier, make_task
+    from vrdjax.tasks.reid.task import Batch
+
+    settings = vrdjax.load_config(config).to_dict()
+    size = settings["train"]["batch_size"] = batch_size or settings["train"]["batch_size"]
+    settings.pop("inference", None)
+    graph, people = ("kinect", 1) if config == "nucla" else ("coco", 2)
+    facts = {
+        "reid": {"identities": CLASSES},
+        "action": {"classes": CLASSES, "frame_size": (256, 256)},
+        "skeleton": {
+            "classes": CLASSES,
+            "graph": GRAPHS[graph],
+            "people": people,
+            "has_depth": True,
+        },
+        "qa": {"options": 4, "has_frames": True, "feature_dim": 0},
+    }
+    task, rng = (
+        make_task(settings, msgspec.to_builtins(facts[settings["task"]])),
+        np.random.default_rng(0),
+    )
+
+    def noise(like: Any) -> Any:
+        return rng.uniform(1, 255 if like.dtype == np.uint8 else 2, like.shape).astype(like.dtype)
+
+    inputs = jax.tree.map(noise, task.inference_shapes(size, 1))
+    labels, seeds = np.arange(size, dtype=np.int32) // 4 % 4, np.arange(size, dtype=np.int32)
+    is_reid = settings["task"] == "reid"
+    return task, Batch(inputs.pixels, labels, seeds) if is_reid else classifier.Batch(
+        inputs, labels, seeds
+    )
+
+
+def rate(function: Callable[[], object], count: int) -> float:
+    """The best of at least two calls, and of two seconds' worth, after one to warm up."""
+    times: list[float] = []
+    while len(times) < 3 or sum(times[1:]) < 2:
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return count / min(times[1:])
+
+
+def measure(config: str, batch_size: int | None) -> list[float]:
+    import jax
+
+    from vrdjax.training import distributed
+    from vrdjax.training.state import Blueprint, blank_state, random_weights
+    from vrdjax.training.step import make_step
+
+    distributed.configure_runtime()
+    task, batch = generated(config, batch_size)
+    blueprint, batch = Blueprint(task), jax.device_put(batch)
+    state = blank_state(task, blueprint)._replace(
+        weights=task.initial_weights(random_weights(task), None)
+    )
+    step = make_step(task, blueprint, distributed.make_mesh(jax.devices()[:1]))
+    step = step.lower(state, batch).compile()
+    infer = jax.jit(lambda weights, inputs: task.infer(blueprint(weights), inputs))
+
+    def train() -> None:
+        nonlocal state
+        state, metrics = step(state, batch)
+        assert not metrics["skipped_steps"]
+
+    def predict() -> None:
+        jax.block_until_ready(infer(state.weights, getattr(batch, "inputs", batch)))
+
+    return [rate(each, len(batch.seeds)) for each in (train, predict)]

@@ -1,0 +1,105 @@
+"""SUTD-TrafficQA or NExT-QA: questions with their videos, with features of them, or alone."""
+
+import functools
+import pathlib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from vrdjax.data_prep.shards import Encoded, write_shards
+
+from vrdjax.data.frames import Frames
+from vrdjax.data.media import VIDEO_SUFFIXES, find_videos
+from vrdjax.data.question_records import QuestionFacts, question_columns, question_features
+from vrdjax.data.questions import Question, question_files, question_samples
+from vrdjax.data.records import Entry, write_index
+from vrdjax.data.safe_pickle import load_npy
+from vrdjax.data.samples import Sample
+from vrdjax.errors import InputError, located
+from vrdjax.files import PathLike, new_folder
+from vrdjax.frontend.video import VideoFrames
+from vrdjax.geometry import Floats, evenly_spaced
+
+VIDEOS_PER_SHARD = 256
+
+
+class _Video(NamedTuple):
+    questions: list[Question]
+    file: pathlib.Path | None
+
+
+def prepare(
+    out: PathLike,
+    annotations: PathLike,
+    videos: PathLike | None = None,
+    features: PathLike | None = None,
+    frames: int = 32,
+    short_side: int = 448,
+) -> dict[str, int]:
+    """`features` is a folder of VIDEO.npy. Of each video, `frames` frames or features are kept."""
+    if videos and features:
+        raise InputError("give --videos or --features, not both")
+    samples = question_samples(question_files(annotations))
+    files = find_videos(videos) if videos else _feature_files(features) if features else None
+    with located(videos or features):
+        splits = {split: _by_video(each, files) for split, each in samples.items()}
+    options = max(len(sample.source.options) for each in samples.values() for sample in each)
+    first = next(iter(splits.values()))[0].file
+    facts = QuestionFacts(
+        options, bool(videos), _features(first).shape[1] if features and first else 0
+    )
+    with new_folder(out) as folder:
+        encode = functools.partial(_record, facts, frames, short_side)
+        shards, _ = write_shards(folder, splits, question_features, encode, VIDEOS_PER_SHARD)
+        write_index(folder, "qa", question_features(), shards, facts, {})
+    return {split: len(each) for split, each in samples.items()}
+
+
+def _by_video(samples: list[Sample], files: Mapping[str, pathlib.Path] | None) -> list[_Video]:
+    videos: dict[str, list[Question]] = {}
+    for sample in samples:
+        videos.setdefault(sample.source.video, []).append(sample.source)
+    if files is not None and (missing := sorted(videos.keys() - files.keys())):
+        raise InputError(f"it lacks {len(missing)} of the videos asked about, such as {missing[0]}")
+    return [_Video(each, files[name] if files else None) for name, each in sorted(videos.items())]
+
+
+def _record(facts: QuestionFacts, count: int, short_side: int, video: _Video) -> Encoded:
+    frames, features = Frames.of([]), np.zeros((0, 0), np.float16)
+    if video.file and facts.has_frames:
+        frames = VideoFrames(video.file).compressed(short_side, count)
+    elif video.file:
+        features = _features(video.file)
+        if features.shape[1] != facts.feature_dim:
+            raise InputError(f"{video.file} is {features.shape[1]} wide, not {facts.feature_dim}")
+        features = features[evenly_spaced(len(features), min(count, len(features)))]
+    questions = sorted(video.questions, key=lambda each: each.answer < 0)  # to train on come first
+    example = {
+        "id": questions[0].video,
+        "questions": question_columns(questions, facts.options),
+        "frames": frames._asdict(),
+        "features": features.ravel(),
+    }
+    return (
+        Entry(questions[0].video, tuple(1 for each in questions if each.answer >= 0)),
+        example,
+        None,
+    )
+
+
+def _feature_files(folder: PathLike) -> dict[str, pathlib.Path]:
+    """VIDEO.npy, or VIDEO.mp4.npy."""
+    files = pathlib.Path(folder).expanduser().resolve(strict=True).rglob("*.npy")
+    stems = {pathlib.PurePath(file.stem): file for file in files}
+    return {s.stem if s.suffix.lower() in VIDEO_SUFFIXES else s.name: f for s, f in stems.items()}
+
+
+def _features(file: pathlib.Path) -> Floats:
+    """[frame, dim], from an array whose last axis is the features and whose others run in time."""
+    with located(file), file.open("rb") as stream:
+        array = load_npy(stream)
+        is_numeric = isinstance(array, np.ndarray) and array.dtype.kind in "iuf"
+        if not (is_numeric and array.size and array.ndim and (np.abs(array) < 6e4).all()):
+            raise InputError("expected an array [frames, width] of finite numbers that fit float16")
+    features: Floats = array.reshape(-1, array.shape[-1]).astype(np.float16)
+    return features

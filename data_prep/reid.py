@@ -1,0 +1,35 @@
+"""Pictures of people, in the folders of UAV-Human or Market-1501."""
+
+import io
+
+from vrdjax.data_prep.shards import Encoded, write_shards
+
+from vrdjax.data.frames import Frames
+from vrdjax.data.media import read_image
+from vrdjax.data.people import PeopleFacts, people_samples, person_features
+from vrdjax.data.records import Entry, write_index
+from vrdjax.data.samples import Sample, classes_of
+from vrdjax.errors import located
+from vrdjax.files import PathLike, new_folder
+
+PICTURES_PER_SHARD = 4096
+
+
+def prepare(out: PathLike, annotations: PathLike) -> dict[str, int]:
+    splits = people_samples(annotations)
+    with located(annotations):
+        facts = PeopleFacts(classes_of({"train": splits.get("train", [])}))
+    with new_folder(out) as folder:
+        shards, _ = write_shards(folder, splits, person_features, _record, PICTURES_PER_SHARD)
+        write_index(folder, "reid", person_features(), shards, facts, {})
+    return {split: len(samples) for split, samples in splits.items()}
+
+
+def _record(sample: Sample) -> Encoded:
+    """The file's own bytes, once they are known to decode."""
+    archive, name = sample.source
+    with located(archive.path / name):
+        data = archive.read(name)
+        picture = Frames.of([data], read_image(io.BytesIO(data)).size)
+    example = {"id": sample.id, "picture": picture._asdict()}
+    return Entry(sample.id, (1,), group=sample.label), example, None

@@ -1,0 +1,1 @@
+"""Skeleton sequences: their graphs, the files they come in, and their records."""

@@ -1,0 +1,1 @@
+"""Networks that load Hugging Face safetensors, and give the outputs of `transformers`."""

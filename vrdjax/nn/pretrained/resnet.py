@@ -1,0 +1,131 @@
+"""ResNet (He et al., 2016), optionally with IBN-a's instance normalisation (Pan et al., 2018)."""
+
+import functools
+from collections.abc import Callable
+from typing import Literal
+
+import jax
+import msgspec
+from flax import nnx
+from jax.typing import DTypeLike
+from jaxtyping import Array, Float
+
+from vrdjax.nn.convolution import Convolution, max_pool
+from vrdjax.nn.normalisation import BatchNorm
+
+Features = Float[Array, "batch row column dim"]
+
+RENAMES = {
+    r"^resnet\.": "",
+    r"^embedder\.embedder": "stem",
+    r"^encoder\.stages\.(\d+)\.layers": r"layers.\1",
+    r"\.layer\.": ".units.",
+    r"normalization": "norm",
+    r"norm\.weight": "norm.scale",
+    r"running_mean": "mean",
+    r"running_var": "variance",
+}
+
+
+class ResNetShape(msgspec.Struct, frozen=True, tag_field="model_type", tag="resnet"):
+    """What we use of its config.json."""
+
+    depths: tuple[int, ...] = (3, 4, 6, 3)
+    hidden_sizes: tuple[int, ...] = (256, 512, 1024, 2048)
+    embedding_size: int = 64
+    layer_type: Literal["basic", "bottleneck"] = "bottleneck"
+    downsample_in_first_stage: bool = False
+    downsample_in_bottleneck: bool = False
+    hidden_act: Literal["relu"] = "relu"
+
+
+class Unit(nnx.Module):
+    """A convolution and its normalisation."""
+
+    def __init__(
+        self,
+        inputs: int,
+        dim: int,
+        size: int,
+        stride: int = 1,
+        ibn: bool = False,
+        *,
+        dtype: DTypeLike,
+        rngs: nnx.Rngs,
+    ) -> None:
+        self.convolution = Convolution(inputs, dim, size, stride, dtype=dtype, rngs=rngs)
+        self.norm = BatchNorm(dim, by_instance=dim // 2 * ibn)
+
+    def __call__(self, x: Features, training: bool) -> Features:
+        return self.norm(self.convolution(x), training)
+
+
+class Block(nnx.Module):
+    def __init__(
+        self,
+        shape: ResNetShape,
+        inputs: int,
+        dim: int,
+        stride: int,
+        ibn: bool,
+        unit: Callable[..., Unit],
+    ) -> None:
+        if shape.layer_type == "basic":
+            units = [unit(inputs, dim, 3, stride, ibn), unit(dim, dim, 3)]
+        else:
+            first, second = (stride, 1) if shape.downsample_in_bottleneck else (1, stride)
+            thin = dim // 4
+            units = [
+                unit(inputs, thin, 1, first, ibn),
+                unit(thin, thin, 3, second),
+                unit(thin, dim, 1),
+            ]
+        self.units = nnx.List(units)
+        self.shortcut = unit(inputs, dim, 1, stride) if inputs != dim or stride > 1 else None
+
+    def __call__(self, x: Features, training: bool) -> Features:
+        y = self.units[0](x, training)
+        for unit in list(self.units)[1:]:
+            y = unit(jax.nn.relu(y), training)
+        return jax.nn.relu(y + (x if self.shortcut is None else self.shortcut(x, training)))
+
+
+class ResNet(nnx.Module):
+    """Its `layers` are the stages. The first `fixed` keep their statistics while it trains."""
+
+    def __init__(
+        self,
+        shape: ResNetShape,
+        *,
+        last_stride: int = 2,
+        ibn: bool = False,
+        fixed: int = 0,
+        dtype: DTypeLike,
+        rngs: nnx.Rngs,
+    ) -> None:
+        unit, last = functools.partial(Unit, dtype=dtype, rngs=rngs), len(shape.depths) - 1
+        self.dim, self.fixed = shape.hidden_sizes[last], fixed
+        self.stem, self.layers = unit(3, shape.embedding_size, 7, 2), nnx.List[nnx.List[Block]]()
+        inputs = shape.embedding_size
+        for stage, (depth, dim) in enumerate(zip(shape.depths, shape.hidden_sizes, strict=False)):
+            stride = (
+                1 + shape.downsample_in_first_stage
+                if stage == 0
+                else last_stride
+                if stage == last
+                else 2
+            )
+            sizes = [(inputs, dim, stride)] + [(dim, dim, 1)] * (depth - 1)
+            self.layers.append(
+                nnx.List([Block(shape, *size, ibn and stage < last, unit) for size in sizes])
+            )
+            inputs = dim
+
+    def __call__(
+        self, images: Float[Array, "batch height width 3"], training: bool = False
+    ) -> Features:
+        x = max_pool(jax.nn.relu(self.stem(images, training and not self.fixed)), 3, 2)
+        for stage, blocks in enumerate(self.layers):
+            for block in blocks:
+                x = block(x, training and stage >= self.fixed)
+        return x

@@ -1,0 +1,1 @@
+"""Multiple-choice question answering about video (MMVRAC, track 1)."""

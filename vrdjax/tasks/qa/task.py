@@ -1,0 +1,129 @@
+"""Video question answering, as a `Classifier` sees it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import tokenizers
+from flax import nnx
+
+from vrdjax.data.frames import Frames, segment_starts
+from vrdjax.data.json_files import convert
+from vrdjax.data.question_records import QuestionFacts, questions_in
+from vrdjax.data.questions import Question
+from vrdjax.data.records import Example
+from vrdjax.errors import InputError, located
+from vrdjax.geometry import Floats
+from vrdjax.nn.pretrained import bert, hub
+from vrdjax.progress import note
+from vrdjax.tasks import backbone
+from vrdjax.tasks.classifier import Case, Classifier
+from vrdjax.tasks.qa.config import QaConfig
+from vrdjax.tasks.qa.model import Inputs, QaFacts, QaModel
+from vrdjax.training.config import checked
+from vrdjax.training.state import compute_dtype
+from vrdjax.training.task import Pace, Weights
+
+
+class Asked(NamedTuple):
+    question: Question
+    frames: Frames
+    features: Floats  # flat
+
+
+def make_task(settings: Mapping[str, Any], facts: Mapping[str, Any]) -> Classifier:
+    config = checked(settings, QaConfig)
+    if "text" not in facts:
+        facts = _with_networks(config, convert(facts, QuestionFacts))
+    return Classifier(Questions(config, convert(facts, QaFacts)))
+
+
+def _with_networks(config: QaConfig, data: QuestionFacts) -> Mapping[str, Any]:
+    """The facts of a new model."""
+    if config.model.question_only:
+        data = QuestionFacts(data.options, has_frames=False, feature_dim=0)
+    elif not (data.has_frames or data.feature_dim):
+        note("the records have no videos, so the model sees the questions only")
+    with located("config.text"):
+        shape = backbone.read_shape(config.text, {"bert": bert.BertShape})
+        tokenizer = hub.model_file(config.text.pretrained, "tokenizer.json").read_text("utf-8")
+    if config.model.tokens > shape.max_position_embeddings:
+        raise InputError(f"config.model.tokens may be at most {shape.max_position_embeddings}")
+    facts = msgspec.to_builtins(data) | {"text": msgspec.to_builtins(shape), "tokenizer": tokenizer}
+    return (
+        backbone.with_backbone(facts, config.backbone, config.video.size)
+        if data.has_frames
+        else facts
+    )
+
+
+class Questions:
+    def __init__(self, config: QaConfig, facts: QaFacts) -> None:
+        self.config, self.facts = config, facts
+        self.tokenizer = tokenizers.Tokenizer.from_str(facts.tokenizer)
+        self.tokenizer.enable_truncation(config.model.tokens)
+        self.tokenizer.enable_padding(length=config.model.tokens)
+
+    def build_model(self, rngs: nnx.Rngs) -> nnx.Module:
+        return QaModel(self.config, self.facts, dtype=compute_dtype(self.config), rngs=rngs)
+
+    def pretrained(self, random: Weights) -> Weights:
+        weights = backbone.pretrained_weights(self.config.text, bert.RENAMES, "text/", random)
+        if self.facts.backbone:
+            weights |= backbone.backbone_weights(self.config.backbone, self.facts.backbone, random)
+        return weights
+
+    def pace(self, name: str) -> Pace:
+        return backbone.pace_in(name, text=self.config.text, backbone=self.config.backbone)
+
+    def require_fit(self, facts: Mapping[str, Any]) -> None:
+        data, width = convert(facts, QuestionFacts), self.facts.feature_dim
+        if self.facts.has_frames and not data.has_frames:
+            raise InputError("the model looks at the videos; prepare the records with --videos")
+        if width not in (0, data.feature_dim):
+            raise InputError(f"the model needs features {width} wide; prepare with such --features")
+
+    def cases(self, record: Example) -> list[Case]:
+        video = Frames(**record["frames"]), record["features"]
+        return [
+            Case(each.id, None if each.answer < 0 else each.answer, each.kind, Asked(each, *video))
+            for each in questions_in(record)
+        ]
+
+    def choices(self, case: Case) -> Sequence[int | None]:
+        return [k if option else None for k, option in enumerate(case.content.question.options)]
+
+    def inputs(self, case: Case | None, rng: np.random.Generator | None) -> Inputs:
+        asked: Asked | None = case.content if case else None
+        text = asked.question.text if asked else ""
+        options = asked.question.options if asked else [""] * self.facts.options
+        encodings = [self.tokenizer.encode(text, option) for option in options]
+        words, segments, valid = (
+            np.array([getattr(each, name) for each in encodings], np.int32)
+            for name in ("ids", "type_ids", "attention_mask")
+        )
+        is_open = np.array([[bool(option)] for option in options])
+        return Inputs(words, segments, (valid > 0) & is_open, *self._clips(asked, rng))
+
+    def _clips(self, asked: Asked | None, rng: np.random.Generator | None) -> tuple[Any, ...]:
+        video, width = self.config.video, self.facts.feature_dim
+        if not (self.facts.has_frames or width):
+            return ()
+        count = video.clips if rng else self.config.inference.clips or video.clips
+        length = (
+            1
+            if asked is None
+            else len(asked.features) // width
+            if width
+            else len(asked.frames.ends)
+        )
+        starts = segment_starts(length, 1, count, video.frames, rng)[0]
+        numbers = np.minimum(starts[:, None] + np.arange(video.frames), length - 1)
+        times = ((numbers.mean(axis=1) + 0.5) / length).astype(np.float32)
+        if width:
+            features = asked.features if asked else np.zeros(width, np.float16)
+            return features.reshape(-1, width)[numbers], times
+        if asked:
+            return asked.frames.pixels(numbers, video.size, video.size), times
+        return np.zeros((*numbers.shape, video.size, video.size, 3), np.uint8), times

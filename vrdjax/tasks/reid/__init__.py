@@ -1,0 +1,1 @@
+"""Person re-identification (MMVRAC, track 4)."""

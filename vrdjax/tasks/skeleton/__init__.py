@@ -1,0 +1,1 @@
+"""Action recognition from skeletons (MMVRAC, track 2)."""
