@@ -131,7 +131,8 @@ class Skeletons(nn.Module):
 
     def forward(self, joints: Tensor, _: Tensor) -> Tensor:
         x = self.layers(joints.flatten(0, 1).permute(0, 3, 1, 2).contiguous())
-        return self.classifier(x.mean((2, 3)).unflatten(0, joints.shape[:2]).mean(1))
+        peaks = (x.mean(2).amax(2) + x.mean(3).amax(2)) / 2
+        return self.classifier(peaks.unflatten(0, joints.shape[:2]).mean(1))
 
 
 def measure(config: str, batch_size: int | None) -> list[float]:

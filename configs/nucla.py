@@ -12,8 +12,12 @@ def get_config() -> ConfigDict:
 
     config.augment.rotation = 30.0
     config.augment.scale = 0.2
+    config.augment.crop = 0.25
+    config.augment.mirror = 0.5
+    config.augment.mixup = 0.7
 
-    config.train.steps = 2000
+    config.train.steps = 4000
     config.train.batch_size = 32
     config.train.learning_rate = 4e-3
+    config.train.weight_decay = 0.3
     return config

@@ -80,11 +80,8 @@ def _record(facts: QuestionFacts, count: int, short_side: int, video: _Video) ->
         "frames": frames._asdict(),
         "features": features.ravel(),
     }
-    return (
-        Entry(questions[0].video, tuple(1 for each in questions if each.answer >= 0)),
-        example,
-        None,
-    )
+    sizes = tuple(1 for each in questions if each.answer >= 0)
+    return Entry(questions[0].video, sizes), example, None
 
 
 def _feature_files(folder: PathLike) -> dict[str, pathlib.Path]:

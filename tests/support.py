@@ -45,7 +45,9 @@ def noisy_weights(task, seed=0):
     """With no weight at zero or one, so that none can be left out unnoticed."""
     rng = np.random.default_rng(seed)
     return {
-        name: (rng.normal(name.endswith("scale"), 0.25, each.shape)).astype(np.float32)
+        name: (rng.normal(name.endswith(("scale", "variance")), 0.25, each.shape)).astype(
+            np.float32
+        )
         for name, each in sorted(Blueprint(task).shapes.items())
     }
 

@@ -11,6 +11,7 @@ import vrdjax
 from tests.support import logged
 
 RELEASED = sorted((pathlib.Path(__file__).parent / "released").iterdir())
+SAMPLES = [path for version in RELEASED for path in sorted(version.glob("*/predictions.json"))]
 
 
 @pytest.mark.parametrize("folder", RELEASED, ids=lambda folder: folder.name)
@@ -25,3 +26,12 @@ def test_records_checkpoints_and_exports(tmp_path, folder):
     config = ConfigDict(json.loads((run / "config.json").read_text()))
     vrdjax.train(config, run, {"data.dir": records, "train.steps": 3})
     assert [row["step"] for row in logged(run)] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: "/".join(path.parts[-3:-1]))
+def test_the_other_tasks_predict_as_they_did(sample):
+    model, expected = vrdjax.load(sample.parent / "export"), json.loads(sample.read_text())
+    for item, found in model.predict_records(sample.parent / "records", "test"):
+        pairs = found.items() if isinstance(found, dict) else enumerate(found)
+        assert {str(k): v for k, v in pairs} == pytest.approx(expected.pop(item.id), abs=1e-4)
+    assert not expected

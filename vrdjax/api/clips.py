@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from vrdjax.data.loader import prefetch, worker_threads
 from vrdjax.data.media import video_id, videos_below
+from vrdjax.data.samples import Sample, gathered
 from vrdjax.errors import InputError
 from vrdjax.files import PathLike
 from vrdjax.frontend.video import VideoFrames
@@ -14,14 +15,15 @@ from vrdjax.tasks.classifier import Case
 def read_clips(videos: PathLike, short_side: int) -> Iterator[Case]:
     """As `prepare` would store them. A clip's id is its place below `videos`."""
     root = pathlib.Path(videos).expanduser().resolve()
-    paths = {
-        (path.relative_to(root).parent / video_id(path)).as_posix(): path
+    samples = (
+        Sample((path.relative_to(root).parent / video_id(path)).as_posix(), "", path)
         for path in videos_below(root)
-    }
-    if not paths:
+    )
+    clips = gathered((str(videos), sample) for sample in samples).get(str(videos))
+    if not clips:
         raise InputError(f"{videos} holds no video, and no folder of frames")
 
-    def read(name: str) -> Case:
-        return Case(name, None, "", VideoFrames(paths[name]).compressed(short_side))
+    def read(clip: Sample) -> Case:
+        return Case(clip.id, None, "", VideoFrames(clip.source).compressed(short_side))
 
-    return prefetch(read, paths, worker_threads(), worker_threads())
+    return prefetch(read, clips, worker_threads(), worker_threads())

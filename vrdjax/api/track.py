@@ -8,7 +8,7 @@ from vrdjax.data.tracks.files import Unstated, read_detections, save_tracklets
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike, require_not_input
 from vrdjax.frontend import deepsort
-from vrdjax.frontend.appearance import with_appearance
+from vrdjax.frontend.appearance import Embed, with_appearance
 from vrdjax.frontend.pipeline import FrontEnd
 from vrdjax.frontend.video import VideoFrames
 from vrdjax.structures import Tracklet
@@ -21,7 +21,7 @@ def track(
     video: PathLike | None = None,
     category: str | None = None,
     front_end: FrontEnd | None = None,
-    reid: Any = None,
+    reid: "vrdjax.Model | PathLike | None" = None,
 ) -> dict[str, list[Tracklet]]:
     """Each video's tracklets. `out` gets MOTChallenge text (.txt) or challenge JSON (.json).
 
@@ -37,27 +37,27 @@ def track(
             )
     if reid is not None and video is None:
         raise InputError("--reid needs the pictures; give --video")
-    if (detections is None) == (video is None) and reid is None:
-        raise InputError("give either --detections or --video; or both, with --reid")
-    frames, embed = None if video is None else VideoFrames(video), None
-    if reid is not None:
-        embed = (
-            (reid if isinstance(reid, vrdjax.Model) else vrdjax.load(reid)).require("reid").embed
-        )
-    if detections is not None:
-        videos = read_detections(detections, Unstated(category))
+    embed = None if reid is None else _embedder(reid)
+    if detections is not None and (video is None or embed):
+        videos: dict[str, Any] = read_detections(detections, Unstated(category))
         with located(detections):
-            if frames and embed:
+            if video is not None and embed:
                 if len(videos) > 1:
                     raise InputError(f"it has {len(videos)} videos, and --video is one")
-                least = front_end.tracker.min_score
-                videos = {
-                    k: with_appearance(v, frames.frames(), embed, least) for k, v in videos.items()
-                }
+                images, least = VideoFrames(video).frames(), front_end.tracker.min_score
+                videos = {k: with_appearance(v, images, embed, least) for k, v in videos.items()}
             found = {name: deepsort.track(each, front_end.tracker) for name, each in videos.items()}
+    elif video is not None and detections is None:
+        tracked = front_end.find_tracklets(VideoFrames(video), embed)
+        found = {tracked.id: list(tracked.tracklets)}
     else:
-        assert frames
-        found = {frames.id: list(front_end.find_tracklets(frames, embed).tracklets)}
+        raise InputError("give either --detections or --video; or both, with --reid")
     if out is not None:
         save_tracklets(out, found)
     return found
+
+
+def _embedder(reid: "vrdjax.Model | PathLike") -> Embed:
+    """Only this imports JAX."""
+    model = reid if isinstance(reid, vrdjax.Model) else vrdjax.load(reid)
+    return model.require("reid").embed

@@ -74,7 +74,6 @@ def segment_starts(
     The place in each part is random; or, with no generator, evenly spaced from clip to clip.
     """
     within = rng.random((clips, segments)) if rng else (np.arange(clips)[:, None] + 0.5) / clips
-    starts: Integers = (
-        (np.arange(segments) + within) * max(length - span + 1, 1) / segments
-    ).astype(int)
+    part = max(length - span + 1, 1) / segments
+    starts: Integers = ((np.arange(segments) + within) * part).astype(int)
     return starts

@@ -41,8 +41,11 @@ def _scalar(kind: _Dtype, data: bytes) -> Any:
     return np.frombuffer(data, kind.dtype).item()
 
 
-def _from_buffer(data: bytes, kind: _Dtype, shape: tuple[int, ...], order: Any) -> Any:
-    return np.frombuffer(data, kind.dtype).reshape(shape, order=order)
+def _from_buffer(
+    data: bytes, kind: _Dtype, shape: tuple[int, ...], order: Any, axes: Any = None
+) -> Any:
+    array = np.frombuffer(data, kind.dtype).reshape(shape, order="F" if order == "F" else "C")
+    return array if axes is None else array.transpose(axes)
 
 
 def plain(value: Any) -> Any:
@@ -56,6 +59,9 @@ _ALLOWED: dict[tuple[str, str], Any] = {
     ("numpy", "ndarray"): None,
     ("numpy", "dtype"): _Dtype,
     ("numpy", "scalar"): _scalar,
+    ("collections", "OrderedDict"): dict,
+    ("collections", "defaultdict"): lambda *_: {},
+    ("builtins", "list"): None,  # what a defaultdict makes
     ("_codecs", "encode"): lambda text, _: text.encode("latin-1"),  # bytes, in protocol 2
 }
 

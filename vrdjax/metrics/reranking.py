@@ -52,9 +52,8 @@ def reranked(
     for rows in _blocks(total, total):
         block, starts = squared(rows), encoding.indptr[rows.start : rows.stop + 1]
         owners, cells = np.repeat(np.arange(len(block)), np.diff(starts)), slice(*starts[[0, -1]])
-        encoding.data[cells] = np.exp(
-            -block[owners, encoding.indices[cells]] / farthest[rows][owners]
-        )  # Eq. 7
+        apart = block[owners, encoding.indices[cells]] / farthest[rows][owners]
+        encoding.data[cells] = np.exp(-apart)  # Eq. 7
         count = len(result[rows])
         result[rows] = original * block[:count, queries:] / farthest[rows][:count, None]
     encoding = sparse.diags_array(1 / encoding.sum(axis=1).clip(1e-12)) @ encoding

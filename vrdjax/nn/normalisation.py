@@ -27,10 +27,8 @@ class BatchNorm(nnx.Module):
         if self.by_instance:
             is_own = jnp.arange(x.shape[-1]) < self.by_instance
             own_mean, own_variance = _moments(x, tuple(range(1, x.ndim - 1)))
-            mean, variance = (
-                jnp.where(is_own, own_mean, mean),
-                jnp.where(is_own, own_variance, variance),
-            )
+            mean = jnp.where(is_own, own_mean, mean)
+            variance = jnp.where(is_own, own_variance, variance)
         factor = self.scale * jax.lax.rsqrt(variance + EPSILON)
         shift = (0 if self.bias is None else self.bias[...]) - mean * factor
         return (x * factor + shift).astype(x.dtype)

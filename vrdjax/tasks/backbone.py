@@ -23,7 +23,7 @@ class PretrainedConfig(Section):
     pretrained: str = ""  # a Hugging Face name, or a folder
     layers: Natural = 0  # keep only so many layers, or stages of a ResNet; 0 keeps all
     rate: NonNegative = 1.0  # a factor on the learning rate; 0 freezes it
-    frozen_layers: Natural = 0  # so many, and the embeddings before them, never learn
+    frozen_layers: Natural = 0  # so many, and all that is outside the layers, never learn
     delay: Fraction = 0.0  # the share of the steps for which it is frozen at first
 
     def pace(self, name: str) -> Pace:

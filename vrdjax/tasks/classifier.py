@@ -21,6 +21,9 @@ from vrdjax.training.transfer import adopted
 
 Chances = dict[Choice, float]  # each choice's probability, best first
 
+# Blends each example's inputs with those of the one before it, and gives the share that it keeps.
+Mix = Callable[[Arrays, Int[Array, " batch"]], tuple[Arrays, Float[Array, " batch"]]]
+
 
 class LossConfig(Section):
     smoothing: Rate = 0.1
@@ -80,7 +83,8 @@ class Classifier:
 
     augments, counters = True, ()
 
-    def __init__(self, recogniser: Recogniser) -> None:
+    def __init__(self, recogniser: Recogniser, mix: Mix | None = None) -> None:
+        self.mix = mix
         self.recogniser, self.config, self.facts = recogniser, recogniser.config, recogniser.facts
         self.build_model, self.pace = recogniser.build_model, recogniser.pace
 
@@ -118,8 +122,13 @@ class Classifier:
         return jax.tree.map(lambda *arrays: np.stack(arrays), *examples)
 
     def loss_sums(self, model: Any, batch: Batch) -> dict[str, Array]:
-        logits, settings = model(batch.inputs, batch.seeds), self.config.loss
-        losses = cross_entropy(logits, batch.labels, settings.smoothing, settings.focus)
+        inputs, shares = self.mix(batch.inputs, batch.seeds) if self.mix else (batch.inputs, 1.0)
+        logits, settings = model(inputs, batch.seeds), self.config.loss
+        own, other = (
+            cross_entropy(logits, labels, settings.smoothing, settings.focus)
+            for labels in (batch.labels, jnp.roll(batch.labels, 1))
+        )
+        losses = shares * own + (1 - shares) * other if self.mix else own
         accuracy = 100 * (logits.argmax(-1) == batch.labels).sum() / self.config.train.batch_size
         return {"cross_entropy": losses.sum(), "accuracy": accuracy}
 

@@ -35,8 +35,9 @@ def write_export(
     config = msgspec.to_builtins(task.config)
     config["data"]["dir"] = config["train"]["init_from"] = ""  # a shared model names no paths
     for section in config.values():
-        if isinstance(section, dict) and os.path.isdir(section.get("pretrained", "")):
-            section["pretrained"] = os.path.basename(os.path.abspath(section["pretrained"]))
+        source = section.get("pretrained", "") if isinstance(section, dict) else ""
+        if os.path.isdir(os.path.expanduser(source)):
+            section["pretrained"] = os.path.basename(os.path.abspath(source))
     arrays = {name: np.asarray(array, order="C") for name, array in weights.items()}
     with new_folder(path) as draft:
         for name, data in {WEIGHTS: safetensors.numpy.save(arrays), **(extras or {})}.items():

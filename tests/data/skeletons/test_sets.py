@@ -1,3 +1,4 @@
+import collections
 import os
 import pickle
 
@@ -64,6 +65,16 @@ def test_the_mmaction2_pickle(tmp_path, version):
         [0, 1, 5]
     ]
     assert skeleton_samples(tmp_path / "set.pkl", "xview")["train"][0].id == "b"
+
+
+def test_a_pickle_of_a_transposed_array_and_a_defaultdict(tmp_path):
+    keypoints = np.arange(1.0, 25).reshape(3, 4, 2, 1).transpose(3, 1, 0, 2)
+    entry = {"frame_dir": "a", "label": 0, "keypoint": keypoints}
+    contents = {"split": collections.defaultdict(list, train=["a"]), "annotations": [entry]}
+    (tmp_path / "set.pkl").write_bytes(pickle.dumps(contents, 5))
+    np.testing.assert_array_equal(
+        skeleton_samples(tmp_path / "set.pkl")["train"][0].source, keypoints
+    )
 
 
 def test_a_pickle_runs_nothing(tmp_path):

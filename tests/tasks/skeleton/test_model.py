@@ -9,8 +9,9 @@ from scipy.spatial.transform import Rotation
 from vrdjax.data.skeletons.graphs import GRAPHS, Graph
 from vrdjax.tasks.skeleton.config import AugmentConfig
 from vrdjax.tasks.skeleton.model import GraphConvolution, TemporalConvolution, scale_graphs
-from vrdjax.tasks.skeleton.poses import Body, resampled
+from vrdjax.tasks.skeleton.poses import Body, Poses, resampled
 from vrdjax.tasks.skeleton.streams import stream_of
+from vrdjax.tasks.skeleton.task import mixed
 
 CHAIN = Graph(3, ((0, 1), (1, 2)))
 LINEAR = functools.partial(nnx.Linear, use_bias=False, rngs=nnx.Rngs(0))
@@ -67,10 +68,19 @@ def test_a_flat_body_turns_in_its_plane_and_a_mirror_swaps_its_sides():
     np.testing.assert_allclose(mirrored[:, :, 9], people[:, :, 10] * [-1, 1, 1])
 
 
+def test_mixup_blends_in_the_shares_that_it_reports():
+    joints = np.arange(400.0).reshape(400, 1, 1, 1, 1)
+    poses, shares = mixed(0.7, Poses(joints, np.ones((400, 1), bool)), np.arange(400))
+    np.testing.assert_allclose(
+        poses.joints.ravel()[1:], (np.arange(400) - 1 + shares)[1:], atol=1e-3
+    )
+    assert shares.min() >= 0.5 and 0.6 < (shares < 1).mean() < 0.8
+
+
 def test_the_graph_convolution_is_the_literal_sum():
     layer, x = GraphConvolution(3, 4, scale_graphs(CHAIN, 2, 2), LINEAR), random(1, 5, 3, 3)
     layer.refinement[...] += 0.7
-    values, keys, mixed = (
+    values, keys, total = (
         np.array(layer.values(x)[0]),
         layer.query_key(x[0].mean(0)),
         np.zeros((5, 3, 4)),
@@ -79,18 +89,18 @@ def test_the_graph_convolution_is_the_literal_sum():
     for channel, i, j in np.ndindex(4, 3, 3):
         g = channel // 2
         weight = graphs[g][i, j] + 0.7 * np.tanh(keys[i, g] - keys[j, 2 + g])
-        mixed[:, i, channel] += weight * values[:, j, channel]
-    np.testing.assert_allclose(layer(x)[0], layer.output(mixed), atol=1e-5)
+        total[:, i, channel] += weight * values[:, j, channel]
+    np.testing.assert_allclose(layer(x)[0], layer.output(total), atol=1e-5)
 
 
 @pytest.mark.parametrize("stride", [1, 2])
 def test_the_temporal_filters_are_dilated_convolutions(stride):
     layer, x = TemporalConvolution(8, stride, LINEAR), random(2, 7, 3, 8)
-    found, mixed = layer(x), jax.nn.relu(layer.mix(x))
+    found, hidden = layer(x), jax.nn.relu(layer.mix(x))
     for k, dilation in enumerate([1, 2]):
         kernel, part = layer.filters[k].kernel[...].reshape(5, 1, 2, 2), slice(2 * k, 2 * k + 2)
         expected = jax.lax.conv_general_dilated(
-            mixed[..., part],
+            hidden[..., part],
             kernel,
             (stride, 1),
             [(2 * dilation,) * 2, (0, 0)],

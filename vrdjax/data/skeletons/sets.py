@@ -15,6 +15,7 @@ from vrdjax.data.skeletons.text import decode_text
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike
 from vrdjax.geometry import Floats
+from vrdjax.progress import note
 
 NAMINGS = protocols.UAV_HUMAN, protocols.NTU, protocols.NUCLA
 PEOPLE = 2
@@ -40,6 +41,8 @@ def skeleton_samples(path: PathLike, protocol: str | None = None) -> Splits:
         if not files:
             examples = ", ".join(each.example for each in NAMINGS)
             raise InputError(f"expected a .pkl file, or files with names like {examples}")
+        if others := sorted(names.keys() - files.keys()):
+            note(f"passed over {len(others)} files with other names, such as {others[0]}")
         return protocols.split_by_name(files, naming or protocols.UAV_HUMAN, protocol)
 
 

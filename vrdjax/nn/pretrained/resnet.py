@@ -10,10 +10,8 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
-from vrdjax.nn.convolution import Convolution, max_pool
+from vrdjax.nn.convolution import Convolution, Features, max_pool
 from vrdjax.nn.normalisation import BatchNorm
-
-Features = Float[Array, "batch row column dim"]
 
 RENAMES = {
     r"^resnet\.": "",
@@ -107,18 +105,11 @@ class ResNet(nnx.Module):
         self.dim, self.fixed = shape.hidden_sizes[last], fixed
         self.stem, self.layers = unit(3, shape.embedding_size, 7, 2), nnx.List[nnx.List[Block]]()
         inputs = shape.embedding_size
-        for stage, (depth, dim) in enumerate(zip(shape.depths, shape.hidden_sizes, strict=False)):
-            stride = (
-                1 + shape.downsample_in_first_stage
-                if stage == 0
-                else last_stride
-                if stage == last
-                else 2
-            )
-            sizes = [(inputs, dim, stride)] + [(dim, dim, 1)] * (depth - 1)
-            self.layers.append(
-                nnx.List([Block(shape, *size, ibn and stage < last, unit) for size in sizes])
-            )
+        strides = [1 + shape.downsample_in_first_stage, *[2] * (last - 1), last_stride]
+        for stage, depth in enumerate(shape.depths):
+            dim, has_ibn = shape.hidden_sizes[stage], ibn and stage < last
+            sizes = [(inputs, dim, strides[stage])] + [(dim, dim, 1)] * (depth - 1)
+            self.layers.append(nnx.List([Block(shape, *size, has_ibn, unit) for size in sizes]))
             inputs = dim
 
     def __call__(

@@ -19,6 +19,7 @@ from vrdjax.training.config import (
     editable,
 )
 
+Angle = Annotated[float, msgspec.Meta(gt=0, lt=180)]
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
 
@@ -33,9 +34,7 @@ class CameraConfig(Section):
     """In the pixels of the videos as they were given to `prepare`."""
 
     rectify: bool = False
-    view: Annotated[float, msgspec.Meta(gt=0, lt=180)] = (
-        110.0  # degrees across the rectified short side
-    )
+    view: Angle = 110.0  # degrees across the rectified picture's short side
     field_of_view: AboveZero = 180.0  # degrees across the lens's short side, if `focal` is 0
     focal: tuple[NonNegative, NonNegative] = (0.0, 0.0)  # x and y
     centre: tuple[NonNegative, NonNegative] = (0.0, 0.0)  # 0 is the picture's own

@@ -58,19 +58,12 @@ class ActionModel(nnx.Module):
         self.pool = GeM()
         self.appearance_norm = nnx.LayerNorm(self.backbone.dim, dtype=dtype, rngs=rngs)
         self.appearance = nnx.Linear(self.backbone.dim, dim, dtype=dtype, rngs=rngs)
-        widths = model.motion_widths
-        self.motion = (
-            Motion(video.frames, widths, dtype=dtype, rngs=rngs) if video.frames > 1 else None
-        )
-        if self.motion:
-            self.motion_to_dim = nnx.Linear(widths[-1], dim, dtype=dtype, rngs=rngs)
+        if video.frames > 1:
+            self.motion = Motion(video.frames, model.motion_widths, dtype=dtype, rngs=rngs)
+            self.motion_to_dim = nnx.Linear(model.motion_widths[-1], dim, dtype=dtype, rngs=rngs)
         self.times = nnx.Param(0.02 * jax.random.normal(rngs(), (video.segments, dim)))
-        self.layers = nnx.List(
-            [
-                EncoderLayer(dim, 2 * dim, model.heads, dtype=dtype, rngs=rngs)
-                for _ in range(model.layers)
-            ]
-        )
+        layer = functools.partial(EncoderLayer, dim, 2 * dim, model.heads, dtype=dtype, rngs=rngs)
+        self.layers = nnx.List([layer() for _ in range(model.layers)])
         self.classifier = nnx.Linear(dim, classes, rngs=rngs)
         self.config, self.facts = config, facts
 
@@ -86,9 +79,8 @@ class ActionModel(nnx.Module):
         def of_view(number: Array) -> Array:
             clip, crop = jnp.divmod(number, self.config.inference.crops)
             view = jax.vmap(functools.partial(views.inference_view, self.config, crop=crop))
-            return jax.nn.log_softmax(
-                self._logits(view(jnp.asarray(clips.pixels)[:, clip], clips.size), None)
-            )
+            pictures = view(jnp.asarray(clips.pixels)[:, clip], clips.size)
+            return jax.nn.log_softmax(self._logits(pictures, None))
 
         count = clips.pixels.shape[1] * self.config.inference.crops
         return jax.nn.logsumexp(jax.lax.map(of_view, jnp.arange(count)), axis=0, b=1 / count)
@@ -96,13 +88,11 @@ class ActionModel(nnx.Module):
     def _logits(
         self, pictures: Float[Array, "batch segment frame size size 3"], seeds: Array | None
     ) -> Float[Array, "batch class"]:
-        training, stacks = (
-            seeds is not None,
-            self.facts.standardised(jax.lax.collapse(pictures, 0, 2)),
-        )
+        training = seeds is not None
+        stacks = self.facts.standardised(jax.lax.collapse(pictures, 0, 2))
         features = self.pool(self.backbone(stacks[:, stacks.shape[1] // 2], training))
         x = self.appearance(self.appearance_norm(features))
-        if self.motion:
+        if self.config.video.frames > 1:
             x += self.motion_to_dim(self.motion(stacks, training))
         x = x.reshape(*pictures.shape[:2], x.shape[-1]) + self.times
         for layer in self.layers:

@@ -50,9 +50,8 @@ class VisualTokens(nnx.Module):
         self, grid: Float[Array, "row column inputs"], time: Float[Array, ""]
     ) -> Float[Array, "token dim"]:
         y, x = ((np.arange(side) + 0.5) / side for side in grid.shape[:2])
-        angles = (
-            jnp.stack(jnp.broadcast_arrays(time, y[:, None], x), axis=-1)[..., None] * FREQUENCIES
-        )
+        places = jnp.stack(jnp.broadcast_arrays(time, y[:, None], x), axis=-1)
+        angles = places[..., None] * FREQUENCIES
         waves = jax.lax.collapse(jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], axis=-1), 2)
         return jax.lax.collapse(self.norm(self.content(grid) + self.place(waves)), 0, 2)
 
@@ -81,9 +80,8 @@ class QaModel(nnx.Module):
             grids = self.visual_norm(self._grids(inputs.clips, seeds), seeds is not None)
             visual = jax.vmap(jax.vmap(self.visual))(grids, inputs.times)
         over_options = jax.vmap(self._summary, in_axes=(0, 0, None))
-        summaries = jax.vmap(jax.vmap(over_options, in_axes=(None, None, 0)))(
-            text, inputs.valid, visual
-        )
+        over_clips = jax.vmap(over_options, in_axes=(None, None, 0))
+        summaries = jax.vmap(over_clips)(text, inputs.valid, visual)
         logits = self.score(batch_dropout(summaries, self.config.model.dropout, seeds))[..., 0]
         pooled = POOLINGS[self.config.model.pooling](logits, axis=1)
         return jnp.where(inputs.valid[..., 0], pooled, MASKED)

@@ -51,11 +51,9 @@ def _with_networks(config: QaConfig, data: QuestionFacts) -> Mapping[str, Any]:
     if config.model.tokens > shape.max_position_embeddings:
         raise InputError(f"config.model.tokens may be at most {shape.max_position_embeddings}")
     facts = msgspec.to_builtins(data) | {"text": msgspec.to_builtins(shape), "tokenizer": tokenizer}
-    return (
-        backbone.with_backbone(facts, config.backbone, config.video.size)
-        if data.has_frames
-        else facts
-    )
+    if not data.has_frames:
+        return facts
+    return backbone.with_backbone(facts, config.backbone, config.video.size)
 
 
 class Questions:
@@ -111,19 +109,13 @@ class Questions:
         if not (self.facts.has_frames or width):
             return ()
         count = video.clips if rng else self.config.inference.clips or video.clips
-        length = (
-            1
-            if asked is None
-            else len(asked.features) // width
-            if width
-            else len(asked.frames.ends)
-        )
+        if asked is None:
+            shape, dtype = ((width,), "f2") if width else ((video.size, video.size, 3), "u1")
+            return np.zeros((count, video.frames, *shape), dtype), np.zeros(count, np.float32)
+        length = len(asked.features) // width if width else len(asked.frames.ends)
         starts = segment_starts(length, 1, count, video.frames, rng)[0]
         numbers = np.minimum(starts[:, None] + np.arange(video.frames), length - 1)
         times = ((numbers.mean(axis=1) + 0.5) / length).astype(np.float32)
         if width:
-            features = asked.features if asked else np.zeros(width, np.float16)
-            return features.reshape(-1, width)[numbers], times
-        if asked:
-            return asked.frames.pixels(numbers, video.size, video.size), times
-        return np.zeros((*numbers.shape, video.size, video.size, 3), np.uint8), times
+            return asked.features.reshape(-1, width)[numbers], times
+        return asked.frames.pixels(numbers, video.size, video.size), times

@@ -48,10 +48,8 @@ class ReidModel(nnx.Module):
         if not isinstance(facts.shape, ViTShape):
             self.pool = GeM()
         elif config.model.parts:
-            self.parts, self.part_layer = (
-                config.model.parts,
-                ViTLayer(facts.shape, dtype=dtype, rngs=rngs),
-            )
+            self.parts = config.model.parts
+            self.part_layer = ViTLayer(facts.shape, dtype=dtype, rngs=rngs)
         shape = 1 + self.parts, self.backbone.dim
         self.neck = BatchNorm(shape[0] * shape[1], use_bias=False)
         self.classifier = nnx.Einsum(

@@ -33,7 +33,7 @@ class AugmentConfig(Section):
     scale: Rate = 0.1  # how far each axis may be stretched
     crop: Rate = 0.5  # the most of a sequence that may be cut off
     mirror: Fraction = 0.0  # the chance of swapping left and right
-    jitter: NonNegative = 0.0  # of each joint, in bone lengths
+    mixup: Fraction = 0.0  # the chance of being blended with another sequence, labels and all
 
 
 class SkeletonConfig(Config):

@@ -75,10 +75,8 @@ class TemporalConvolution(nnx.Module):
 
 class Block(nnx.Module):
     def __init__(self, inputs: int, dim: int, graphs: np.ndarray, linear: MakeLinear) -> None:
-        self.spatial, self.spatial_norm = (
-            GraphConvolution(inputs, dim, graphs, linear),
-            BatchNorm(dim),
-        )
+        self.spatial = GraphConvolution(inputs, dim, graphs, linear)
+        self.spatial_norm = BatchNorm(dim)
         self.temporal = TemporalConvolution(dim, 1 + (dim > inputs), linear)
         self.temporal_norm = BatchNorm(dim)
         self.shortcut = None if inputs == dim else linear(inputs, dim)
@@ -97,9 +95,8 @@ class SkeletonModel(nnx.Module):
         self.stream, self.graph, self.rate = config.stream, facts.graph, config.dropout
         linear = functools.partial(nnx.Linear, use_bias=False, dtype=dtype, rngs=rngs)
         graphs, widths = scale_graphs(facts.graph, config.graphs, config.scales), config.widths
-        joints, inputs = stream_of(
-            jnp.zeros((2, facts.graph.joints, 3)), self.stream, self.graph
-        ).shape[1:]
+        joints = facts.graph.joints
+        inputs = stream_of(jnp.zeros((2, joints, 3)), self.stream, self.graph).shape[-1]
         self.input_norm = BatchNorm(joints * inputs)
         self.embedding = linear(inputs, widths[0])
         self.joint_embedding = nnx.Param(0.5 * jax.random.normal(rngs(), (joints, widths[0])))
@@ -116,6 +113,8 @@ class SkeletonModel(nnx.Module):
         x = jax.nn.relu(x + self.joint_embedding[...].astype(x.dtype))
         for block in self.blocks:
             x = block(x, training)
-        people = x.mean(axis=(1, 2), dtype=jnp.float32).reshape(*present.shape, x.shape[-1])
+        # An action may lie in one moment or in one hand, which a plain mean would dilute.
+        peaks = sum(x.mean(axis, dtype=jnp.float32).max(axis=1) / 2 for axis in (1, 2))
+        people = jnp.reshape(peaks, (*present.shape, x.shape[-1]))
         pooled = (people * present[..., None]).sum(1) / present.sum(1, keepdims=True).clip(1)
         return self.classifier(batch_dropout(pooled, self.rate, seeds))

@@ -1,6 +1,6 @@
 """Keypoints as they were recorded, to poses of one size and length. This runs on the host."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -14,8 +14,8 @@ BONES_IN_A_UNIT = 4  # so that a body is about two units tall
 
 
 class Poses(NamedTuple):
-    joints: Float[np.ndarray, "person frame joint 3"]
-    present: Bool[np.ndarray, " person"]
+    joints: Float[Any, "person frame joint 3"]
+    present: Bool[Any, " person"]
 
 
 class Body:
@@ -49,14 +49,11 @@ class Body:
         return _turned(people, Rotation.from_rotvec([0, np.arctan2(z, x), 0]).as_matrix())
 
     def augmented(self, people: Floats, config: AugmentConfig, rng: np.random.Generator) -> Floats:
-        axes = np.array([1, 1, self.has_depth])
         angles = rng.uniform(-1, 1, 3) * config.rotation * [self.has_depth, self.has_depth, 1]
         matrix = Rotation.from_rotvec(angles, degrees=True).as_matrix()
         matrix *= 1 + rng.uniform(-1, 1, 3) * config.scale
         if len(self.left) and rng.random() < config.mirror:
             people, matrix = people[:, :, self.mirrored], matrix * [-1, 1, 1]
-        if config.jitter:
-            people = people + rng.normal(0, config.jitter / BONES_IN_A_UNIT, people.shape) * axes
         return _turned(people, matrix)
 
     def _filled(self, person: Floats) -> Floats:

@@ -1,10 +1,14 @@
 """Skeleton action recognition, as a `Classifier` sees it."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import jax
+import jax.numpy as jnp
 import numpy as np
 from flax import nnx
+from jaxtyping import Array
 
 from vrdjax.data.json_files import convert
 from vrdjax.data.records import Example
@@ -20,7 +24,20 @@ from vrdjax.training.task import Pace, Weights
 
 
 def make_task(settings: Mapping[str, Any], facts: Mapping[str, Any]) -> Classifier:
-    return Classifier(Skeletons(checked(settings, SkeletonConfig), convert(facts, SkeletonFacts)))
+    config = checked(settings, SkeletonConfig)
+    mix = functools.partial(mixed, config.augment.mixup) if config.augment.mixup else None
+    return Classifier(Skeletons(config, convert(facts, SkeletonFacts)), mix)
+
+
+def mixed(chance: float, poses: Poses, seeds: Array) -> tuple[Poses, Array]:
+    """Mixup (Zhang et al., 2018). A sequence keeps half or more of itself."""
+    luck = jax.vmap(lambda seed: jax.random.uniform(jax.random.key(~seed)))(seeds)
+    shares = jnp.minimum(0.5 + 0.5 * luck / chance, 1)
+    own = shares[:, None, None, None, None]
+    joints = own * poses.joints + (1 - own) * jnp.roll(poses.joints, 1, axis=0)
+    return Poses(
+        joints, poses.present | (jnp.roll(poses.present, 1, axis=0) & (shares < 1)[:, None])
+    ), shares
 
 
 class Skeletons:
