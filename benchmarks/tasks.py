@@ -91,18 +91,9 @@ def measure(config: str, batch_size: int | None) -> list[float]:
     import jax
 
     from vrdjax.training import distributed
+    from vrdjax.training.memory import reusing_memory
     from vrdjax.training.state import Blueprint, blank_state, random_weights
     from vrdjax.training.step import make_step
-
-    distributed.configure_runtime()
-    task, batch = generated(config, batch_size)
-    blueprint, batch = Blueprint(task), jax.device_put(batch)
-    state = blank_state(task, blueprint)._replace(
-        weights=task.initial_weights(random_weights(task), None)
-    )
-    step = make_step(task, blueprint, distributed.make_mesh(jax.devices()[:1]))
-    step = step.lower(state, batch).compile()
-    infer = jax.jit(lambda weights, inputs: task.infer(blueprint(weights), inputs))
 
     def train() -> None:
         nonlocal state
@@ -112,4 +103,14 @@ def measure(config: str, batch_size: int | None) -> list[float]:
     def predict() -> None:
         jax.block_until_ready(infer(state.weights, getattr(batch, "inputs", batch)))
 
-    return [rate(each, len(batch.seeds)) for each in (train, predict)]
+    distributed.configure_runtime()
+    with reusing_memory():  # as `vrdjax.train` does, and prediction does not
+        task, batch = generated(config, batch_size)
+        blueprint, batch = Blueprint(task), jax.device_put(batch)
+        weights = task.initial_weights(random_weights(task), None)
+        state = blank_state(task, blueprint)._replace(weights=weights)
+        step = make_step(task, blueprint, distributed.make_mesh(jax.devices()[:1]))
+        step = step.lower(state, batch).compile()
+        trains = rate(train, len(batch.seeds))
+    infer = jax.jit(lambda weights, inputs: task.infer(blueprint(weights), inputs))
+    return [trains, rate(predict, len(batch.seeds))]

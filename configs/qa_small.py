@@ -19,7 +19,7 @@ def get_config() -> ConfigDict:
     config.video.size = 56
     config.model.tokens = 32
 
-    config.train.steps = 800
+    config.train.steps = 700
     config.train.batch_size = 16
     config.train.learning_rate = 4e-4
     return config

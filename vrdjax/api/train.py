@@ -15,12 +15,14 @@ from vrdjax.training.config import load_config, overridden
 from vrdjax.training.distributed import configure_runtime
 from vrdjax.training.export import write_export
 from vrdjax.training.loop import Run
+from vrdjax.training.memory import reusing_memory
 from vrdjax.training.stablehlo import STABLEHLO, serialized_inference
 from vrdjax.training.state import Blueprint, blank_state
 from vrdjax.training.task import Weights
 from vrdjax.training.workdir import read_run
 
 
+@reusing_memory()
 def train(
     config: ConfigDict | PathLike, workdir: PathLike, overrides: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Convolution and pooling over pictures, padded as PyTorch pads them."""
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 from flax import nnx
@@ -7,6 +9,14 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
 Features = Float[Array, "batch row column dim"]
+
+
+def pointwise(x: Features, kernel: Float[Array, "dim outputs"], *_: Any, **__: Any) -> Features:
+    """`x @ kernel`, as one matrix: for more axes, XLA copies both operands of the gradient.
+
+    It can be the `dot_general` of an `nnx.Linear`.
+    """
+    return (jax.lax.collapse(x, 0, -1) @ kernel).reshape(*x.shape[:-1], kernel.shape[-1])
 
 
 class Convolution(nnx.Module):
@@ -19,7 +29,7 @@ class Convolution(nnx.Module):
     def __call__(self, x: Features) -> Features:
         x, kernel, step = x.astype(self.dtype), self.kernel[...].astype(self.dtype), self.stride
         if len(kernel) == 1:
-            return x[:, ::step, ::step] @ kernel[0, 0]
+            return pointwise(x[:, ::step, ::step], kernel[0, 0])
         padding = [(len(kernel) // 2,) * 2] * 2
         return jax.lax.conv_general_dilated(
             x, kernel, (step, step), padding, dimension_numbers=("NHWC", "HWIO", "NHWC")

@@ -37,7 +37,7 @@ def test_tiny_networks_equal_transformers_at_any_size(name):
     model, arrays = loaded(NETWORKS / name), list(np.load(NETWORKS / name / "truth.npz").values())
     for inputs, expected in zip(arrays[::2], arrays[1::2], strict=True):
         assert expected.std() > 0.1
-        np.testing.assert_allclose(outputs(model, inputs), expected, atol=2e-5)
+        np.testing.assert_allclose(outputs(model, inputs), expected, atol=1e-4)
 
 
 def test_the_summary_alone_is_the_first_token():

@@ -16,6 +16,7 @@ from jaxtyping import Array, Float, Int
 
 from vrdjax.data.skeletons.graphs import Graph
 from vrdjax.data.skeletons.records import SkeletonFacts
+from vrdjax.nn.convolution import pointwise
 from vrdjax.nn.dropout import batch_dropout
 from vrdjax.nn.normalisation import BatchNorm
 from vrdjax.tasks.skeleton.config import ModelConfig
@@ -93,7 +94,9 @@ class SkeletonModel(nnx.Module):
         self, config: ModelConfig, facts: SkeletonFacts, *, dtype: DTypeLike, rngs: nnx.Rngs
     ) -> None:
         self.stream, self.graph, self.rate = config.stream, facts.graph, config.dropout
-        linear = functools.partial(nnx.Linear, use_bias=False, dtype=dtype, rngs=rngs)
+        linear = functools.partial(
+            nnx.Linear, use_bias=False, dot_general=pointwise, dtype=dtype, rngs=rngs
+        )
         graphs, widths = scale_graphs(facts.graph, config.graphs, config.scales), config.widths
         joints = facts.graph.joints
         inputs = stream_of(jnp.zeros((2, joints, 3)), self.stream, self.graph).shape[-1]

@@ -1,0 +1,32 @@
+"""Keeping a CPU step's working memory from one step to the next."""
+
+import contextlib
+import ctypes
+import importlib.util
+import platform
+from collections.abc import Iterator
+
+TRIM_THRESHOLD, MMAP_THRESHOLD, MMAP_MAX, ARENA_MAX = -1, -3, -4, -8  # from glibc's malloc.h
+USUAL = {TRIM_THRESHOLD: 64 << 20, MMAP_THRESHOLD: 32 << 20, MMAP_MAX: 65536}  # once warmed up
+
+
+@contextlib.contextmanager
+def reusing_memory() -> Iterator[None]:
+    """Enter before the first computation, while XLA's threads have no arenas of their own.
+
+    XLA allocates a step's buffers anew each time, and glibc gives large ones back to the system.
+    Faulting them in again takes up to a quarter of the step.
+    """
+    has_accelerator = any(map(importlib.util.find_spec, ("jax_plugins", "libtpu")))
+    if has_accelerator or platform.libc_ver()[0] != "glibc":
+        yield
+        return
+    libc = ctypes.CDLL(None)
+    for option, value in {TRIM_THRESHOLD: -1, MMAP_MAX: 0, ARENA_MAX: 1}.items():
+        libc.mallopt(option, value)
+    try:
+        yield
+    finally:
+        for option, value in USUAL.items():
+            libc.mallopt(option, value)
+        libc.malloc_trim(0)
