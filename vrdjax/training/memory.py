@@ -6,13 +6,15 @@ import importlib.util
 import platform
 from collections.abc import Iterator
 
-TRIM_THRESHOLD, MMAP_THRESHOLD, MMAP_MAX, ARENA_MAX = -1, -3, -4, -8  # from glibc's malloc.h
+import jax
+
+TRIM_THRESHOLD, MMAP_THRESHOLD, MMAP_MAX = -1, -3, -4  # from glibc's malloc.h
 USUAL = {TRIM_THRESHOLD: 64 << 20, MMAP_THRESHOLD: 32 << 20, MMAP_MAX: 65536}  # once warmed up
 
 
 @contextlib.contextmanager
 def reusing_memory() -> Iterator[None]:
-    """Enter before the first computation, while XLA's threads have no arenas of their own.
+    """Enter before the first computation.
 
     XLA allocates a step's buffers anew each time, and glibc gives large ones back to the system.
     Faulting them in again takes up to a quarter of the step.
@@ -22,8 +24,10 @@ def reusing_memory() -> Iterator[None]:
         yield
         return
     libc = ctypes.CDLL(None)
-    for option, value in {TRIM_THRESHOLD: -1, MMAP_MAX: 0, ARENA_MAX: 1}.items():
-        libc.mallopt(option, value)
+    libc.mallopt(TRIM_THRESHOLD, -1)
+    libc.mallopt(MMAP_MAX, 0)
+    # Only the main thread's heap holds such buffers, so steps must start there.
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
     try:
         yield
     finally:

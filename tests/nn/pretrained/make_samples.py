@@ -24,7 +24,7 @@ def outputs(model, inputs):
             words, segments, valid = inputs.long()
             return model(words, valid, segments).last_hidden_state.numpy()
         more = {"interpolate_pos_encoding": True} if model.config.model_type == "vit" else {}
-        found = model(inputs.permute(0, 3, 1, 2).to(model.dtype), **more).last_hidden_state.numpy()
+        found = model(inputs.permute(0, 3, 1, 2), **more).last_hidden_state.numpy()
     return found.transpose(0, 2, 3, 1) if found.ndim == 4 else found
 
 
