@@ -22,11 +22,17 @@ AXIS = "batch"
 HEARTBEAT_SECONDS = 60  # a host that is silent for this long ends the run on all of them
 
 
+def has_several_cpu_devices() -> bool:
+    """By the settings, since asking JAX would start its runtime."""
+    flags = os.environ.get("XLA_FLAGS", "")
+    return "device_count" in flags or jax.config.values["jax_num_cpu_devices"] > 1
+
+
 def configure_runtime() -> None:
     """Call before the first computation. It leaves alone whatever the user has set."""
     settings = jax.config.values
     # The matcher's callback needs a free thread for each CPU device, or XLA deadlocks.
-    if "device_count" in os.environ.get("XLA_FLAGS", "") or settings["jax_num_cpu_devices"] > 1:
+    if has_several_cpu_devices():
         os.environ.setdefault("PJRT_NPROC", str(max(32, os.cpu_count() or 1)))
     # Tuning XLA's own GPU matrix kernels takes most of the compile time, and cuBLAS is as fast.
     flags = os.environ.get("XLA_FLAGS", "")

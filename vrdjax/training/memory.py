@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 import jax
 
+from vrdjax.training.distributed import has_several_cpu_devices
+
 TRIM_THRESHOLD, MMAP_THRESHOLD, MMAP_MAX = -1, -3, -4  # from glibc's malloc.h
 USUAL = {TRIM_THRESHOLD: 64 << 20, MMAP_THRESHOLD: 32 << 20, MMAP_MAX: 65536}  # once warmed up
 
@@ -20,7 +22,9 @@ def reusing_memory() -> Iterator[None]:
     Faulting them in again takes up to a quarter of the step.
     """
     has_accelerator = any(map(importlib.util.find_spec, ("jax_plugins", "libtpu")))
-    if has_accelerator or platform.libc_ver()[0] != "glibc":
+    # With several devices or hosts, a step that starts on the main thread can deadlock.
+    is_alone = not (has_several_cpu_devices() or jax.distributed.is_initialized())
+    if has_accelerator or not is_alone or platform.libc_ver()[0] != "glibc":
         yield
         return
     libc = ctypes.CDLL(None)
