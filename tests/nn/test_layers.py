@@ -9,7 +9,9 @@ from vrdjax.nn.losses import cross_entropy
 from vrdjax.nn.normalisation import BatchNorm
 from vrdjax.nn.transformer import MASKED
 
-KEYS = jax.random.split(jax.random.key(0), 200)
+
+def keys():
+    return jax.random.split(jax.random.key(0), 200)
 
 
 @pytest.mark.parametrize(("smoothing", "focus"), [(0, 0), (0.2, 0), (0, 2), (0.1, 0.5)])
@@ -44,7 +46,7 @@ def test_normalising_by_batch_and_by_instance():
 
 
 def test_erasing_takes_a_box_of_the_stated_area_at_the_stated_chance():
-    erased = jax.jit(jax.vmap(lambda key: images.erased(key, np.ones((60, 60, 3)), 0.5)))(KEYS)
+    erased = jax.jit(jax.vmap(lambda key: images.erased(key, np.ones((60, 60, 3)), 0.5)))(keys())
     areas = (np.array(erased) < 1).mean(axis=(1, 2, 3))
     assert 0.4 < (areas > 0).mean() < 0.6
     assert 0.015 < areas[areas > 0].min() < 0.05 and 0.28 < areas.max() < 0.36
@@ -53,13 +55,13 @@ def test_erasing_takes_a_box_of_the_stated_area_at_the_stated_chance():
 def test_shifting_reaches_every_offset_within_the_pad():
     picture = np.zeros((9, 9, 3), np.float32)
     picture[4, 4] = 1
-    moved = jax.jit(jax.vmap(lambda key: images.shifted(key, picture, 2)))(KEYS)
+    moved = jax.jit(jax.vmap(lambda key: images.shifted(key, picture, 2)))(keys())
     np.testing.assert_array_equal(moved.any(axis=(0, 3)), np.pad(np.ones((5, 5), bool), 2))
 
 
 def test_a_clips_frames_get_the_same_colours():
     clip = np.random.default_rng(0).random((1, 4, 4, 3), np.float32).repeat(2, axis=0)
-    first, second = images.colour_jittered(KEYS[0], clip, 0.4, 0.1)
+    first, second = images.colour_jittered(keys()[0], clip, 0.4, 0.1)
     np.testing.assert_array_equal(first, second)
     assert np.abs(first - clip[0]).max() > 0.02
-    np.testing.assert_allclose(images.colour_jittered(KEYS[0], clip, 0), clip, atol=1e-6)
+    np.testing.assert_allclose(images.colour_jittered(keys()[0], clip, 0), clip, atol=1e-6)

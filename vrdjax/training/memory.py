@@ -22,7 +22,7 @@ def reusing_memory() -> Iterator[None]:
     Faulting them in again takes up to a quarter of the step.
     """
     has_accelerator = any(map(importlib.util.find_spec, ("jax_plugins", "libtpu")))
-    # With several devices or hosts, a step that starts on the main thread can deadlock.
+    # Several devices, or hosts, keep JAX's usual dispatch.
     is_alone = not (has_several_cpu_devices() or jax.distributed.is_initialized())
     if has_accelerator or not is_alone or platform.libc_ver()[0] != "glibc":
         yield

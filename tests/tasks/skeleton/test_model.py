@@ -14,7 +14,10 @@ from vrdjax.tasks.skeleton.streams import stream_of
 from vrdjax.tasks.skeleton.task import mixed
 
 CHAIN = Graph(3, ((0, 1), (1, 2)))
-LINEAR = functools.partial(nnx.Linear, use_bias=False, rngs=nnx.Rngs(0))
+
+
+def linear():
+    return functools.partial(nnx.Linear, use_bias=False, rngs=nnx.Rngs(0))
 
 
 def random(*shape):
@@ -78,7 +81,7 @@ def test_mixup_blends_in_the_shares_that_it_reports():
 
 
 def test_the_graph_convolution_is_the_literal_sum():
-    layer, x = GraphConvolution(3, 4, scale_graphs(CHAIN, 2, 2), LINEAR), random(1, 5, 3, 3)
+    layer, x = GraphConvolution(3, 4, scale_graphs(CHAIN, 2, 2), linear()), random(1, 5, 3, 3)
     layer.refinement[...] += 0.7
     values, keys, total = (
         np.array(layer.values(x)[0]),
@@ -95,7 +98,7 @@ def test_the_graph_convolution_is_the_literal_sum():
 
 @pytest.mark.parametrize("stride", [1, 2])
 def test_the_temporal_filters_are_dilated_convolutions(stride):
-    layer, x = TemporalConvolution(8, stride, LINEAR), random(2, 7, 3, 8)
+    layer, x = TemporalConvolution(8, stride, linear()), random(2, 7, 3, 8)
     found, hidden = layer(x), jax.nn.relu(layer.mix(x))
     for k, dilation in enumerate([1, 2]):
         kernel, part = layer.filters[k].kernel[...].reshape(5, 1, 2, 2), slice(2 * k, 2 * k + 2)
