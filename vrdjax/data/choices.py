@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import pathlib
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
@@ -59,7 +60,10 @@ def holds_choices(path: PathLike) -> bool:
     """Whether a prediction file has choices, and not lists of detections."""
     if _is_csv(path):
         return True
-    return not next(iter(VideoEntries(path).values()), b"[").lstrip().startswith(b"[")
+    entries = VideoEntries(path)
+    return bool(entries) and all(
+        b'"prediction"' in each or not re.search(rb"[][{}]", each) for each in entries.values()
+    )
 
 
 def _read_csv(path: PathLike) -> dict[str, str]:
