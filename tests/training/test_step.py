@@ -39,6 +39,15 @@ def test_four_devices_give_the_loss_and_gradients_of_one(scenes, on_one_device, 
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-6), *moments)
 
 
+def test_the_form_for_a_gpu_gives_the_same_step(scenes, on_one_device, monkeypatch):
+    expected, theirs = on_one_device[0]()
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    found, ours = first_step(scenes, 1, dtype="float32")[0]()
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, rtol=1e-5), ours, theirs)
+    moments = [state.optimizer[1][0].mu for state in (found, expected)]
+    jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-6), *moments)
+
+
 def test_a_nan_reaches_neither_the_weights_nor_the_optimizer(on_one_device):
     def poisoned(batch):
         spatial = batch.tracklets.spatial.copy()
@@ -51,7 +60,8 @@ def test_a_nan_reaches_neither_the_weights_nor_the_optimizer(on_one_device):
     jax.tree.map(np.testing.assert_array_equal, after[:2], before[:2])
 
 
-def test_the_step_lowers_for_a_tpu_pod(scenes):
+def test_the_step_lowers_for_a_tpu_pod(scenes, monkeypatch):
+    monkeypatch.setattr(jax, "default_backend", lambda: "tpu")
     task = task_for(scenes, "vidor", train__batch_size=32, loss__matcher="device", dtype="bfloat16")
     blueprint, batch = Blueprint(task), TrainingBatches(task, Records(scenes)).shapes(32)
     mesh = AbstractMesh((32,), ("batch",))

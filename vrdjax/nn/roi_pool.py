@@ -22,6 +22,7 @@ Tables: TypeAlias = Sequence[Float[Array, "window dim"]]  # one a bin
 Bins: TypeAlias = list[Float[Array, "region dim"]]
 
 ROUNDING = 1e-3  # of a point: an edge this near to a boundary is on it, on any hardware
+GPU_ROWS = 8  # XLA pads each product to a multiple of this, unless its operands are already
 
 
 def _bin_edges(start: Index, stop: Index, bins: int) -> tuple[Index, Index]:
@@ -41,32 +42,42 @@ def max_pool(features: Float[Array, "point dim"], bins: int) -> Float[Array, "bi
 
 def _take_rows(table: Float[Array, "row dim"], rows: Int[Array, " n"]) -> Float[Array, "n dim"]:
     """`table[rows]`, with zeros for a row past the end."""
-    shape = table.shape
+    count = len(table)
 
-    @jax.custom_vjp
     def take(table: Array, rows: Array) -> Array:
         return table.at[rows].get(mode="fill", fill_value=0)
 
     def backward(rows: Array, gradient: Array) -> tuple[Array, None]:
         # An accelerator's scatter is slow, and adds in no fixed order.
-        return jax.lax.platform_dependent(
-            cpu=lambda: jnp.zeros(shape, gradient.dtype).at[rows].add(gradient, mode="drop"),
-            default=lambda: jax.nn.one_hot(rows, shape[0], axis=0, dtype=gradient.dtype) @ gradient,
-        ), None
+        return jax.nn.one_hot(rows, count, axis=0, dtype=gradient.dtype) @ gradient, None
 
-    take.defvjp(lambda table, rows: (take(table, rows), rows), backward)
-    return take(table, rows)
+    if jax.default_backend() == "cpu":
+        return take(table, rows)
+    by_product = jax.custom_vjp(take)
+    by_product.defvjp(lambda table, rows: (take(table, rows), rows), backward)
+    return by_product(table, rows)
+
+
+def _table(parts: Sequence[Float[Array, "_ dim"]]) -> Float[Array, "window dim"]:
+    """The parts, one below another; on a GPU, with rows of zeros to spare."""
+    spare = -sum(map(len, parts)) % GPU_ROWS if jax.default_backend() == "gpu" else 0
+    return jnp.concatenate([*parts, jnp.zeros_like(parts[0], shape=(spare, parts[0].shape[1]))])
 
 
 @functools.cache
-def _windows(points: int, bins: int) -> tuple[list[Integers], Integers]:
-    """Each bin's windows, as (length - 1) * points + start, and the rows of [start, stop, bin]."""
+def _windows(points: int, bins: int) -> tuple[list[dict[int, slice]], Integers]:
+    """Where each bin's windows of each length start, and the table rows of [start, stop, bin]."""
     regions = np.triu_indices(points + 1, k=1)
-    start, stop = _bin_edges(*regions, bins)
     windows, rows = [], np.full((points + 1, points + 1, bins), points**2, np.int32)
-    for number, codes in enumerate(((stop - start - 1) * points + start).T):
-        distinct, rows[(*regions, number)] = np.unique(codes, return_inverse=True)
-        windows.append(distinct)
+    for number, (start, stop) in enumerate(np.transpose(_bin_edges(*regions, bins), (2, 0, 1))):
+        starts, row, taken = {}, np.empty_like(start), 0
+        for length in np.unique(stop - start).tolist():
+            these = stop - start == length
+            first, last = start[these].min(), start[these].max()
+            starts[length], row[these] = slice(first, last + 1), taken + start[these] - first
+            taken += last + 1 - first
+        windows.append(starts)
+        rows[(*regions, number)] = row
     return windows, rows
 
 
@@ -77,11 +88,10 @@ class MaxPool:
 
     def tabulate(self, features: Float[Array, "point dim"]) -> Tables:
         windows, _ = _windows(self.points, self.bins)
-        maxima = [features]  # of the windows of 1, 2, ... points that start at each point
-        for shift in range(1, max(map(max, windows)) // self.points + 1):
-            maxima.append(jnp.maximum(maxima[-1], jnp.roll(features, -shift, axis=0)))
-        every_window = jnp.concatenate(maxima)
-        return [_take_rows(every_window, jnp.asarray(each)) for each in windows]
+        maxima = {1: features}  # of the window of each length that starts at each point
+        for length in range(1, max(map(max, windows))):
+            maxima[length + 1] = jnp.maximum(maxima[length][:-1], features[length:])
+        return [_table([maxima[length][each[length]] for length in each]) for each in windows]
 
     def read(self, tables: Tables, regions: Float[Array, "region 2"]) -> Bins:
         """`regions` are in fractions of the sequence. An empty one reads zeros."""

@@ -12,6 +12,8 @@ from jaxtyping import Array, Bool, Float
 from vrdjax.nn.mlp import MLP
 
 Layer = TypeVar("Layer", bound=nnx.Module)
+Carry = TypeVar("Carry")
+Output = TypeVar("Output")
 
 MASKED = -1e9  # finite, so that a row with nothing valid gives no NaN
 
@@ -19,6 +21,17 @@ MASKED = -1e9  # finite, so that a row with nothing valid gives no NaN
 def stacked(make: Callable[[nnx.Rngs], Layer], count: int, rngs: nnx.Rngs) -> Layer:
     """`count` layers as one whose weights have a leading axis, for `scan` or `vmap`."""
     return jax.vmap(lambda key: make(nnx.Rngs(key)))(jax.random.split(rngs(), count))
+
+
+def through_layers(
+    apply: Callable[[Carry, Layer], tuple[Carry, Output]], first: Carry, layers: Layer
+) -> tuple[Carry, Output]:
+    """A scan over small layers.
+
+    It compiles in half the time as a loop. But a loop copies each of a layer's weights, activations
+    and gradients in or out of a stack, and on a GPU those copies are nearly half of all kernels.
+    """
+    return jax.lax.scan(apply, first, layers, unroll=jax.default_backend() == "gpu")
 
 
 class SelfAttention(nnx.Module):

@@ -20,6 +20,12 @@ Value = TypeVar("Value")
 
 AXIS = "batch"
 HEARTBEAT_SECONDS = 60  # a host that is silent for this long ends the run on all of them
+GPU_FLAGS = {
+    # Tuning XLA's own matrix kernels takes most of the compile time, and cuBLAS is as fast.
+    "xla_gpu_enable_triton_gemm": "false",
+    # Products that share an operand would be merged, and their large results copied apart again.
+    "xla_gpu_dot_merger_threshold_mb": "0",
+}
 
 
 def has_several_cpu_devices() -> bool:
@@ -34,10 +40,10 @@ def configure_runtime() -> None:
     # The matcher's callback needs a free thread for each CPU device, or XLA deadlocks.
     if has_several_cpu_devices():
         os.environ.setdefault("PJRT_NPROC", str(max(32, os.cpu_count() or 1)))
-    # Tuning XLA's own GPU matrix kernels takes most of the compile time, and cuBLAS is as fast.
-    flags = os.environ.get("XLA_FLAGS", "")
-    if importlib.util.find_spec("jax_plugins") and "triton_gemm" not in flags:
-        os.environ["XLA_FLAGS"] = f"{flags} --xla_gpu_enable_triton_gemm=false".strip()
+    if importlib.util.find_spec("jax_plugins"):
+        flags = os.environ.get("XLA_FLAGS", "")
+        unset = [f"--{name}={value}" for name, value in GPU_FLAGS.items() if name not in flags]
+        os.environ["XLA_FLAGS"] = " ".join([flags, *unset]).strip()
     platforms = settings["jax_platforms"]
     if platforms and "cpu" not in platforms:
         jax.config.update("jax_platforms", f"{platforms},cpu")
@@ -102,6 +108,11 @@ def to_devices(tree: Value, sharding: NamedSharding) -> Value:
     """From each host's share of a sharded tree, or its copy of a replicated one."""
     placed: Value = jax.make_array_from_process_local_data(sharding, tree)
     return placed
+
+
+def shapes_on(tree: Any, sharding: NamedSharding) -> Any:
+    """To compile for arrays that are not yet on the devices."""
+    return jax.tree.map(lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=sharding), tree)
 
 
 def from_leader(tree: Value) -> Value:

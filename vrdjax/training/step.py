@@ -60,6 +60,8 @@ def make_step(task: Task, blueprint: Blueprint, mesh: Mesh | AbstractMesh) -> An
     def step(state: TrainState, batch: Arrays) -> tuple[TrainState, Mapping[str, Array]]:
         with jax.sharding.use_abstract_mesh(mesh.abstract_mesh):
             grads, metrics, statistics = gradients(task, blueprint, state.weights, batch)
+        # Fused with the gradients' last operations, the update would not happen in place.
+        grads = jax.lax.optimization_barrier(grads)
         learnt = blueprint.learnt(state.weights)
         updates, moments = optimizer.update(grads, state.optimizer, learnt)
         changed = statistics | optax.apply_updates(learnt, updates)

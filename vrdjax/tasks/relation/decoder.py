@@ -13,7 +13,7 @@ from jaxtyping import Array, Bool, Float
 from vrdjax.geometry import Floats
 from vrdjax.nn.mlp import MLP
 from vrdjax.nn.roi_pool import AveragePool, MaxPool, RoIPool
-from vrdjax.nn.transformer import MASKED, SelfAttention, stacked
+from vrdjax.nn.transformer import MASKED, SelfAttention, stacked, through_layers
 from vrdjax.tasks.relation.batch import Tracklets
 from vrdjax.tasks.relation.config import ModelConfig
 from vrdjax.tasks.relation.encoder import Encoded
@@ -163,5 +163,5 @@ class Decoder(nnx.Module):
             self.queries[...].astype(position.dtype),
             regressed_slots(anchors, jnp.zeros((1, 2))),
         )
-        (queries, _), (log_links, slots) = jax.lax.scan(decode, first, self.layers)
+        (queries, _), (log_links, slots) = through_layers(decode, first, self.layers)
         return Decoded(queries, log_links[-1], slots)

@@ -11,7 +11,7 @@ from jaxtyping import Array, Float
 from vrdjax.data.video_records import VideoFacts
 from vrdjax.nn.mlp import MLP
 from vrdjax.nn.roi_pool import max_pool
-from vrdjax.nn.transformer import EncoderLayer, stacked
+from vrdjax.nn.transformer import EncoderLayer, stacked, through_layers
 from vrdjax.tasks.relation.batch import Tracklets
 from vrdjax.tasks.relation.config import ModelConfig
 
@@ -59,7 +59,7 @@ class Encoder(nnx.Module):
             features = jnp.concatenate([jnp.broadcast_to(visual, features.shape), features], -1)
 
         pooled = jax.vmap(lambda each: max_pool(each, self.bins).ravel())(features)
-        context, _ = jax.lax.scan(
+        context, _ = through_layers(
             lambda x, layer: (layer(x, tracklets.valid), None), self.reduce(pooled), self.layers
         )
         return Encoded(features, context, classeme)
