@@ -1,8 +1,9 @@
 """Keeping the devices busy: steps compiled ahead, and batches loaded ahead."""
 
 import os
+import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import jax
@@ -23,12 +24,13 @@ class Stepper:
         self.mesh = distributed.make_mesh(jax.devices())
         self.step = make_step(task, blueprint, self.mesh)
         self._compiler = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="compile")
-        self._compiled: dict[int, Any] = {}
+        self._compiled: dict[int, Future[Any]] = {}
+        self._tracing = threading.Lock()  # one at a time, so that the first bucket is ready first
 
     def compile(self, steps: range) -> None:
         """Start compiling for every bucket that these steps need."""
         for step in steps[: 2 * self.batches.order.steps_per_epoch]:
-            self._executable(self.batches.bucket(step))
+            self._compilation(self.batches.bucket(step))
 
     def run(self, state: TrainState, steps: range) -> Iterator[tuple[TrainState, dict[str, Any]]]:
         """The state and metrics after each step. Asking for the next destroys that state."""
@@ -38,7 +40,10 @@ class Stepper:
         for step, batch in zip(
             steps, prefetch(self._load, steps, threads, 2 * threads), strict=True
         ):
-            state, metrics = self._executable(self.batches.bucket(step)).result()(state, batch)
+            # `jit` finds that executable. Called directly, one with a callback is dispatched by
+            # JAX's Python code, which takes milliseconds.
+            self._compilation(self.batches.bucket(step)).result()
+            state, metrics = self.step(state, batch)
             if on_cpu:  # several CPU devices deadlock when steps pile up
                 jax.block_until_ready(metrics)
             yield state, metrics
@@ -49,8 +54,17 @@ class Stepper:
     def _load(self, step: int) -> Arrays:
         return distributed.to_devices(self.batches(step), distributed.by_example(self.mesh))
 
-    def _executable(self, bucket: int) -> Any:
+    def _compilation(self, bucket: int) -> Future[Any]:
         if bucket not in self._compiled:
-            lowered = self.step.lower(self.like, self.batches.shapes(bucket))
-            self._compiled[bucket] = self._compiler.submit(lowered.compile)
+            self._compiled[bucket] = self._compiler.submit(self._compile, bucket)
         return self._compiled[bucket]
+
+    def _compile(self, bucket: int) -> Any:
+        with self._tracing:
+            lowered = self.step.lower(
+                distributed.shapes_on(self.like, distributed.replicated(self.mesh)),
+                distributed.shapes_on(
+                    self.batches.shapes(bucket), distributed.by_example(self.mesh)
+                ),
+            )
+        return lowered.compile()
