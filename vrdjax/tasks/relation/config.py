@@ -96,5 +96,5 @@ class RelationConfig(Config):
 
 def default_config() -> ConfigDict:
     config = editable(RelationConfig())
-    config.data.buckets = (16, 32, 56, 96, 180)
+    config.data.buckets = (12, 20, 32, 48, 72, 112, 180)
     return config
