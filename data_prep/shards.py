@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 
 import joblib
 
-from vrdjax.data.records import Entry, Example, Shard, shard_name, write_shard
+from vrdjax.data.examples import Example
+from vrdjax.data.records import Entry, Shard, shard_name, write_shard
 from vrdjax.errors import InputError
 from vrdjax.progress import progress
 

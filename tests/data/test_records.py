@@ -11,6 +11,7 @@ from tensorboardX.record_writer import RecordWriter
 from vrdjax.data_prep.scenes import APPEARANCE_DIM, generate
 
 from vrdjax.data import tfrecord
+from vrdjax.data.examples import example_parser
 from vrdjax.data.records import Records
 from vrdjax.data.video_records import video_features, video_from_example, video_to_example
 from vrdjax.errors import InputError
@@ -30,7 +31,7 @@ def test_a_video_survives_a_record():
     video = dataclasses.replace(video, tracklets=(unsure, *video.tracklets[1:]))
     features = video_features(APPEARANCE_DIM)
     record = features.serialize_example(video_to_example(video, APPEARANCE_DIM))
-    found = video_from_example(features.deserialize_example_np(record))
+    found = video_from_example(example_parser(features)(record))
     assert list(map(str, found.relations)) == list(map(str, video.relations))
     assert (found.id, found.frame_count, found.stretches) == (
         video.id,

@@ -25,7 +25,7 @@ def test_sparse_labels_train_on_their_stretches_alone(tmp_path, source, spans):
     save(tmp_path / "set" / "train" / "a.json", file)
     records, (video,) = prepared(tmp_path, source)
     assert [(each.begin, each.end) for each in video.stretches] == spans
-    assert records.statistics["triplet_counts"] == {"train": [[["dog", "chase", "ball"], 2]]}
+    assert records.statistics(dict)["triplet_counts"] == {"train": [[["dog", "chase", "ball"], 2]]}
 
 
 def test_a_detectors_tracklets_with_features_and_glove(tmp_path):

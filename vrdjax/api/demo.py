@@ -11,7 +11,6 @@ from vrdjax.api.prepare import prepare
 from vrdjax.api.report import report
 from vrdjax.api.train import train
 from vrdjax.data.annotation_file import write_annotation
-from vrdjax.data.json_files import convert
 from vrdjax.data.records import Records
 from vrdjax.data.video_records import VideoStatistics
 from vrdjax.files import PathLike, require_unused
@@ -45,7 +44,7 @@ def demo(out: PathLike | None = None, steps: int | None = None) -> Demo:
         write_annotation(folder / "annotations" / "test" / f"{video.id}.json", video)
     scores = evaluate(folder / "annotations", "test", folder / "predictions.json")
     report(folder / "predictions.json", folder / "report.html", folder / "annotations", "test")
-    counts = convert(records.statistics, VideoStatistics).triplet_counts["train"]
+    counts = records.statistics(VideoStatistics).triplet_counts["train"]
     frequencies = predicate_frequencies(counts, vocabulary)
     prior = [tally_video(v.relations, prior_relations(v, frequencies, vocabulary)) for v in videos]
 

@@ -41,8 +41,7 @@ def load(
     `weights` are the members'. `settings` such as `{"inference.rerank": True}` change them all.
     """
     paths = paths or (SHIPPED.name,)
-    weights = weights or [1] * len(paths)
-    if len(weights) != len(paths) or not all(0 < each < math.inf for each in weights):
+    if len(weights) not in (0, len(paths)) or not all(0 < each < math.inf for each in weights):
         raise InputError(f"give one weight above 0 for each of the {len(paths)} models")
     configure_runtime()
     members = [inference.Predictor(*load_member(path, settings)) for path in paths]
@@ -53,7 +52,7 @@ def load(
         is_relation = task.config.task == "relation"
         if is_relation and task.facts.vocabulary.classes != first.facts.vocabulary.classes:
             raise InputError(f"{path} and {paths[0]} know different classes, so make no ensemble")
-    return Model(members, [each / sum(weights) for each in weights])
+    return Model(members, weights)
 
 
 def load_member(

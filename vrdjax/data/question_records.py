@@ -6,9 +6,10 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from vrdjax.data.examples import Example
 from vrdjax.data.frames import frame_features
 from vrdjax.data.questions import Question
-from vrdjax.data.records import Example, tfds
+from vrdjax.data.records import tfds
 
 
 class QuestionFacts(msgspec.Struct, frozen=True):

@@ -4,18 +4,20 @@ import functools
 import hashlib
 import os
 import pathlib
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
 
 from vrdjax.data import tfrecord
+from vrdjax.data.examples import Example, example_parser
+from vrdjax.data.json_files import decode
 from vrdjax.data.manifest import read_manifest, write_manifest
 from vrdjax.data.splits import resolve_split
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike, as_path
 
-Example = dict[str, Any]
+Statistics = TypeVar("Statistics")
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
 
 
@@ -38,7 +40,7 @@ class Shard(msgspec.Struct):
 class _Index(msgspec.Struct):
     task: str
     facts: dict[str, Any]
-    statistics: dict[str, Any]
+    statistics: msgspec.Raw  # large, and decoded only by those who need it
     splits: dict[str, list[Shard]]
 
 
@@ -98,7 +100,8 @@ def write_index(
     tfds().folder_dataset.write_metadata(
         data_dir=folder, features=features, split_infos=split_infos, check_data=False
     )
-    index = _Index(task, msgspec.to_builtins(facts), msgspec.to_builtins(statistics), dict(splits))
+    encoded = msgspec.Raw(msgspec.json.encode(statistics))
+    index = _Index(task, msgspec.to_builtins(facts), encoded, dict(splits))
     write_manifest(folder, "records", index, checksums=False)  # each record has its own
 
 
@@ -109,11 +112,15 @@ class Records:
         self.path = as_path(path)
         index = read_manifest(self.path, "records", _Index)
         self.task, self.splits = index.task, index.splits
-        self.facts, self.statistics = index.facts, index.statistics
+        self.facts, self._statistics = index.facts, index.statistics
 
     def require_task(self, task: str) -> None:
         if self.task != task:
             raise InputError(f"{self.path} is for the task {self.task}, not {task}")
+
+    def statistics(self, schema: type[Statistics]) -> Statistics:
+        with located(self.path):
+            return decode(self._statistics, schema)
 
     def addresses(self, split: str) -> Sequence[Address]:
         """The records of a split, or of a part such as `test[::2]`, sorted by id."""
@@ -137,8 +144,7 @@ class Records:
                 f"{path}: record {address.position} ({address.entry.id}): {error}; "
                 "run `vrdjax prepare` again"
             ) from None
-        example: Example = self._features.deserialize_example_np(payload)
-        return example
+        return self._parse(payload)
 
     def fingerprint(self, split: str) -> str:
         """Equal for equal data, wherever it is kept."""
@@ -154,9 +160,10 @@ class Records:
             return self.splits[resolve_split(split, self.splits)[0]]
 
     @functools.cached_property
-    def _features(self) -> Any:
+    def _parse(self) -> Callable[[bytes], Example]:
         path = self.path / "features.json"
         try:
-            return tfds().features.FeatureConnector.from_config(os.fspath(self.path))
+            features = tfds().features.FeatureConnector.from_config(os.fspath(self.path))
         except (ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is damaged ({error}); run `vrdjax prepare` again") from None
+        return example_parser(features)

@@ -7,7 +7,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from vrdjax.data.records import Example, tfds
+from vrdjax.data.examples import Example
+from vrdjax.data.records import tfds
 from vrdjax.data.tracklets import TrackFilter
 from vrdjax.geometry import Integers
 from vrdjax.structures import (

@@ -10,7 +10,8 @@ from flax import nnx
 from jaxtyping import Array, Float, Int
 
 from vrdjax.data.choices import Choice, write_choices
-from vrdjax.data.records import Example, Records
+from vrdjax.data.examples import Example
+from vrdjax.data.records import Records
 from vrdjax.errors import InputError, located
 from vrdjax.files import PathLike
 from vrdjax.metrics.accuracy import accuracy_scores

@@ -1,6 +1,7 @@
 """Running a model, or an ensemble, over a stream of items on this host's devices."""
 
 import itertools
+import operator
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -11,7 +12,7 @@ from vrdjax.data.loader import bucket_for, prefetch, worker_threads
 from vrdjax.data.records import Address, Records
 from vrdjax.training.distributed import by_example, make_mesh, on_every_host, replicated
 from vrdjax.training.state import Blueprint
-from vrdjax.training.task import Item, Prediction, Task, Weights
+from vrdjax.training.task import Arrays, Item, Prediction, Task, Weights
 
 # A device's share of a batch: at most this many items, and this much of what the buckets count.
 CPU_BATCH = 8, 32
@@ -30,29 +31,34 @@ class Predictor:
     def use(self, weights: Weights) -> None:
         self.weights = jax.device_put(weights, replicated(self.mesh))
 
-    def __call__(self, items: Sequence[Item], rows: int, bucket: int) -> list[Prediction]:
+    def __call__(self, items: Sequence[Item], rows: int, bucket: int) -> list[Arrays]:
+        """Each item's outputs, for the task to decode."""
         examples = [self.task.inference_example(item) for item in items]
         batch = self.task.collate(examples + examples[-1:] * (rows - len(items)), bucket)
         outputs = self.infer(self.weights, jax.device_put(batch, by_example(self.mesh)))
-        leaves, structure = jax.tree.flatten(jax.device_get(outputs))
-        rows_of = (jax.tree.unflatten(structure, row) for row in zip(*leaves, strict=True))
-        return [self.task.decode(item, row) for item, row in zip(items, rows_of, strict=False)]
+        outputs = jax.device_get(outputs)
+        return [jax.tree.map(operator.itemgetter(row), outputs) for row in range(len(items))]
 
 
 def predict(
     members: Sequence[Predictor], items: Iterable[Item], shares: Sequence[float] = ()
 ) -> Iterator[tuple[Item, Prediction]]:
-    """Each item with its prediction, in bounded memory. Order changes, to batch like sizes."""
-    task, shares = members[0].task, shares or [1 / len(members)] * len(members)
+    """Each item with its prediction, in bounded memory. Order changes, to batch like sizes.
 
-    def run(batch: tuple[list[Item], int, int]) -> list[tuple[Item, Prediction]]:
-        by_item = zip(*(member(*batch) for member in members), strict=True)
-        merged = [each[0] if len(each) == 1 else task.merge(each, shares) for each in by_item]
-        return list(zip(batch[0], merged, strict=True))
+    The members count in proportion to their `shares`, or else equally.
+    """
+    task, tasks = members[0].task, [member.task for member in members]
+    shares = shares or [1] * len(members)
+    shares = [each / sum(shares) for each in shares]
+
+    def run(batch: tuple[list[Item], int, int]) -> Iterable[tuple[Any, ...]]:
+        return zip(batch[0], *(member(*batch) for member in members), strict=True)
 
     threads, batches = worker_threads(), like_sized(task, items, jax.default_backend() == "cpu")
-    for pairs in prefetch(run, batches, threads, ahead=threads):
-        yield from pairs
+    # Decoded one at a time: a whole batch's objects would keep the garbage collector busy.
+    for item, *outputs in itertools.chain.from_iterable(prefetch(run, batches, threads, threads)):
+        found = [each.decode(item, row) for each, row in zip(tasks, outputs, strict=True)]
+        yield item, found[0] if len(found) == 1 else task.merge(found, shares)
 
 
 def like_sized(

@@ -7,7 +7,8 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array
 
-from vrdjax.data.records import Example, Records
+from vrdjax.data.examples import Example
+from vrdjax.data.records import Records
 from vrdjax.files import PathLike
 
 Weights: TypeAlias = dict[str, Any]  # arrays by name, such as "encoder/reduce/first/kernel"

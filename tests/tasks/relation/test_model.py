@@ -18,8 +18,12 @@ def predictor(scenes, request):
     return Predictor(task, noisy_weights(task))
 
 
+def predicted(predictor, videos, rows=4, bucket=4):
+    return list(map(predictor.task.decode, videos, predictor(videos, rows, bucket)))
+
+
 def scores(predictor, videos, bucket=4):
-    relations = predictor(videos, rows=4, bucket=bucket)[0]
+    relations = predicted(predictor, videos, bucket=bucket)[0]
     assert len(relations) >= 10
     return {(r.subject.id, r.predicate, r.object.id, r.begin, r.end): r.score for r in relations}
 
@@ -35,7 +39,7 @@ def test_the_order_of_tracklets_changes_nothing(predictor):
 
 def test_other_videos_change_nothing(predictor):
     videos = [VIDEO, *map(generate, range(100, 107))]
-    relations = predictor(videos, rows=8, bucket=4)[0]
+    relations = predicted(predictor, videos, rows=8)[0]
     assert [r.score for r in relations] == pytest.approx(
         list(scores(predictor, [VIDEO]).values()), abs=1e-5
     )
@@ -43,7 +47,7 @@ def test_other_videos_change_nothing(predictor):
 
 def test_a_video_with_one_tracklet_or_none_has_no_relation(predictor):
     videos = [dataclasses.replace(VIDEO, tracklets=VIDEO.tracklets[:count]) for count in (0, 1)]
-    assert predictor(videos, rows=4, bucket=4) == [[], []]
+    assert predicted(predictor, videos) == [[], []]
 
 
 def test_motion_is_equation_1_and_depends_on_no_other_tracklet(predictor):

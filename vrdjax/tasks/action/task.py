@@ -7,9 +7,9 @@ import numpy as np
 from flax import nnx
 
 from vrdjax.data.clips import ClipFacts
+from vrdjax.data.examples import Example
 from vrdjax.data.frames import Frames, segment_starts
 from vrdjax.data.json_files import convert
-from vrdjax.data.records import Example
 from vrdjax.tasks.action.config import ActionConfig
 from vrdjax.tasks.action.model import ActionModel, Clips
 from vrdjax.tasks.action.views import canvas_size

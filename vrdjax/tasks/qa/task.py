@@ -8,11 +8,11 @@ import numpy as np
 import tokenizers
 from flax import nnx
 
+from vrdjax.data.examples import Example
 from vrdjax.data.frames import Frames, segment_starts
 from vrdjax.data.json_files import convert
 from vrdjax.data.question_records import QuestionFacts, questions_in
 from vrdjax.data.questions import Question
-from vrdjax.data.records import Example
 from vrdjax.errors import InputError, located
 from vrdjax.geometry import Floats
 from vrdjax.nn.pretrained import bert, hub

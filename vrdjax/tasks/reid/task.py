@@ -12,11 +12,12 @@ from flax import nnx
 from jaxtyping import Array, Float, Int, UInt8
 from PIL import Image
 
+from vrdjax.data.examples import Example
 from vrdjax.data.frames import Frames, resized
 from vrdjax.data.json_files import convert
 from vrdjax.data.people import PeopleFacts, Person, Picture, labels_of
 from vrdjax.data.rankings import Ranking, write_ranking
-from vrdjax.data.records import Example, Records
+from vrdjax.data.records import Records
 from vrdjax.errors import InputError
 from vrdjax.files import PathLike
 from vrdjax.geometry import Floats

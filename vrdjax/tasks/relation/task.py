@@ -12,9 +12,10 @@ from flax import nnx
 from jaxtyping import Array
 
 from vrdjax import limits
+from vrdjax.data.examples import Example
 from vrdjax.data.json_files import convert
 from vrdjax.data.predictions import write_predictions
-from vrdjax.data.records import Example, Records
+from vrdjax.data.records import Records
 from vrdjax.data.splits import find_split, resolve_split
 from vrdjax.data.video_records import VideoFacts, VideoStatistics, video_from_example
 from vrdjax.errors import InputError, located
@@ -64,7 +65,9 @@ class RelationTask:
 
     def initial_weights(self, random: Weights, records: Records) -> Weights:
         split, _ = resolve_split(self.config.data.train_split, records.splits)
-        return vocabulary_weights.from_data(random, self.vocabulary, _statistics(records), split)
+        return vocabulary_weights.from_data(
+            random, self.vocabulary, records.statistics(VideoStatistics), split
+        )
 
     def adopt(self, weights: Weights, source: "RelationTask", source_weights: Weights) -> Weights:
         weights, fresh = vocabulary_weights.transferred(
@@ -141,7 +144,7 @@ class RelationTask:
         return write_predictions(out, ((video.id, found) for video, found in results))
 
     def tallier(self, records: Records, split: str) -> Callable[[Video, list[Relation]], Tallies]:
-        counts = _statistics(records).triplet_counts
+        counts = records.statistics(VideoStatistics).triplet_counts
         unseen = set()
         if training := find_split(self.config.data.train_split, counts):
             unseen = dict(counts[resolve_split(split, counts)[0]]).keys() - dict(counts[training])
@@ -154,8 +157,3 @@ class RelationTask:
         points, appearance_dim = self.config.model.points, self.facts.appearance_dim
         tracklets = tracklet_arrays(video, frames, self.vocabulary, points, appearance_dim)
         return Batch(tracklets, self.head.extras(video, frames))
-
-
-def _statistics(records: Records) -> VideoStatistics:
-    with located(records.path):
-        return convert(records.statistics, VideoStatistics)

@@ -59,11 +59,9 @@ def to_relations(video: Video, triplets: Triplets, vocabulary: Vocabulary) -> li
     first, last = spans[..., 0].max(axis=0), spans[..., 1].min(axis=0)
     begin, end = first + np.rint(part.T * (last - first)).astype(int)
     begin = np.minimum(begin, last - 1)
-    columns = subject, predicate, target, begin, np.maximum(end, begin + 1), score
-    return [
-        Relation(tracklets[s], names[p], tracklets[o], *rest)
-        for s, p, o, *rest in zip(*(each.tolist() for each in columns), strict=True)
-    ]
+    subjects, objects = ([tracklets[k] for k in each.tolist()] for each in (subject, target))
+    rest = (each.tolist() for each in (begin, np.maximum(end, begin + 1), score))
+    return list(map(Relation, subjects, [names[k] for k in predicate.tolist()], objects, *rest))
 
 
 def merge_members(

@@ -10,8 +10,8 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array
 
+from vrdjax.data.examples import Example
 from vrdjax.data.json_files import convert
-from vrdjax.data.records import Example
 from vrdjax.data.skeletons.records import SkeletonFacts
 from vrdjax.errors import InputError
 from vrdjax.tasks.classifier import Case, Classifier
