@@ -1,8 +1,9 @@
 """Tracklets as arrays (section 3.1). Here alone, boxes and frames are fractions of the video."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+import jax
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
@@ -97,3 +98,10 @@ def stack_padded(examples: Sequence[Arrays], size: int) -> Arrays:
             row[: len(array)] = array
         fields.append(stacked)
     return type(examples[0])(*fields)
+
+
+def for_each_video(function: Callable[..., Any], *batched: Any) -> Any:
+    """`vmap`, but for one video: over an axis of 1, JAX 0.10's CPU sums are 70 times slower."""
+    if jax.tree.leaves(batched)[0].shape[0] != 1:
+        return jax.vmap(function)(*batched)
+    return jax.tree.map(lambda x: x[None], function(*jax.tree.map(lambda x: x[0], batched)))

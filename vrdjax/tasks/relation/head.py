@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import jax
 import numpy as np
 from flax import nnx
 from jax.typing import DTypeLike
@@ -12,7 +11,7 @@ from vrdjax.data.video_records import VideoFacts
 from vrdjax.geometry import Span
 from vrdjax.structures import Video
 from vrdjax.tasks.relation import loss
-from vrdjax.tasks.relation.batch import Batch, Tracklets
+from vrdjax.tasks.relation.batch import Batch, Tracklets, for_each_video
 from vrdjax.tasks.relation.clips import Clip
 from vrdjax.tasks.relation.config import RelationConfig
 from vrdjax.tasks.relation.model import TrackletTransformer
@@ -40,7 +39,7 @@ class QueryHead:
         return stack_targets(examples, self.config.model.queries, bucket)
 
     def loss_sums(self, model: TrackletTransformer, batch: Batch) -> dict[str, Array]:
-        outputs = jax.vmap(model)(batch.tracklets)
+        outputs = for_each_video(model, batch.tracklets)
         return loss.loss_sums(outputs, batch.targets, batch.tracklets.valid, self.config.loss)
 
     def loss_scales(self, batch: Batch) -> dict[str, Array]:

@@ -24,7 +24,7 @@ from vrdjax.geometry import Span
 from vrdjax.metrics.relation import Tallies, relation_scores, tally_video
 from vrdjax.structures import Relation, Video
 from vrdjax.tasks.relation import weights as vocabulary_weights
-from vrdjax.tasks.relation.batch import Batch, stack_padded, tracklet_arrays
+from vrdjax.tasks.relation.batch import Batch, for_each_video, stack_padded, tracklet_arrays
 from vrdjax.tasks.relation.clips import training_clip
 from vrdjax.tasks.relation.config import RelationConfig
 from vrdjax.tasks.relation.head import QueryHead
@@ -121,7 +121,9 @@ class RelationTask:
         return self.head.loss_scales(batch)
 
     def infer(self, model: Any, batch: Batch) -> Triplets:
-        return jax.vmap(functools.partial(self.head.triplets, model))(batch.tracklets, batch.extras)
+        return for_each_video(
+            functools.partial(self.head.triplets, model), batch.tracklets, batch.extras
+        )
 
     def inference_shapes(self, batch: Any, bucket: Any) -> Batch:
         shapes: Batch = jax.tree.map(
