@@ -8,13 +8,16 @@ from vrdjax.geometry import Floats
 from vrdjax.metrics.relation import SCORE_NAMES, Tally, weighted_scores
 
 RESAMPLES = 2000
+AT_ONCE = 100  # resamples, each as long as the list of videos
 ENDS = (2.5, 97.5)  # percentiles
 
 
 def _resampled(tallies: Sequence[Tally]) -> Floats:
     """[resample, score]. Equally long lists get the same resamples, which pairs them."""
     rng, count = np.random.default_rng(0), len(tallies)
-    return weighted_scores(tallies, rng.multinomial(count, np.full(count, 1 / count), RESAMPLES))
+    chances = np.full(count, 1 / count)
+    draws = (rng.multinomial(count, chances, AT_ONCE) for _ in range(RESAMPLES // AT_ONCE))
+    return np.concatenate([weighted_scores(tallies, each) for each in draws])
 
 
 def intervals(tallies: Sequence[Tally]) -> dict[str, list[float]]:

@@ -1,7 +1,8 @@
 """Greedy matching and average precision, shared by the detection scores."""
 
+from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 import numpy as np
@@ -46,23 +47,25 @@ class ClassRanking:
 
     def __init__(self) -> None:
         self.true_counts: Counter[str] = Counter()
-        self.guesses: dict[str, list[tuple[float, bool]]] = defaultdict(list)
+        self._scores: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self._hits: dict[str, bytearray] = defaultdict(bytearray)
 
     def add(self, truths: Iterable[str], guesses: Iterable[tuple[str, float, bool]]) -> None:
         self.true_counts.update(truths)
         for category, score, hit in guesses:
-            self.guesses[category].append((score, hit))
+            self._scores[category].append(score)
+            self._hits[category].append(hit)
 
     def precisions(self, precision: Callable[[Mask, int], float]) -> dict[str, float]:
         """Of each class that has a truth, in percent."""
         return {
-            category: 100 * precision(_ranked_hits(self.guesses[category]), count)
+            category: 100 * precision(self._ranked_hits(category), count)
             for category, count in self.true_counts.items()
         }
 
     def mean_precision(self, precision: Callable[[Mask, int], float]) -> float:
         return float(np.mean(list(self.precisions(precision).values())))
 
-
-def _ranked_hits(guesses: Sequence[tuple[float, bool]]) -> Mask:
-    return np.array([hit for _, hit in sorted(guesses, key=lambda guess: -guess[0])], bool)
+    def _ranked_hits(self, category: str) -> Mask:
+        order = np.argsort(np.negative(self._scores[category]), kind="stable")
+        return np.array(self._hits[category], bool)[order]
