@@ -29,12 +29,9 @@ class BucketedOrder:
     An epoch holds every example once, and a few twice to fill its last batch.
     """
 
-    def __init__(
-        self, sizes: Sequence[int], buckets: Sequence[int], batch_size: int, seed: int
-    ) -> None:
-        self.padded = np.array([bucket_for(size, buckets) for size in sizes])
-        self.batch_size, self.seed = batch_size, seed
-        self.steps_per_epoch = -(-len(sizes) // batch_size)
+    def __init__(self, padded: Integers, batch_size: int, seed: int) -> None:
+        self.padded, self.batch_size, self.seed = padded, batch_size, seed
+        self.steps_per_epoch = -(-len(padded) // batch_size)
         self._epoch = functools.lru_cache(2)(self._plan_epoch)
 
     def __call__(self, step: int) -> Integers:
@@ -60,7 +57,7 @@ class GroupedOrder:
         self.members = np.split(np.argsort(numbers, kind="stable"), counts.cumsum()[:-1])
         self.per_group, self.batch_size, self.seed = per_group, batch_size, seed
         self.steps_per_epoch = -(-len(groups) // batch_size)
-        self._turns = BucketedOrder([1] * len(counts), [1], batch_size // per_group, seed)
+        self._turns = BucketedOrder(np.ones_like(counts), batch_size // per_group, seed)
 
     def __call__(self, step: int) -> Integers:
         rng = np.random.default_rng([self.seed, step, 0, 2])

@@ -125,11 +125,12 @@ class Classifier:
     def loss_sums(self, model: Any, batch: Batch) -> dict[str, Array]:
         inputs, shares = self.mix(batch.inputs, batch.seeds) if self.mix else (batch.inputs, 1.0)
         logits, settings = model(inputs, batch.seeds), self.config.loss
-        own, other = (
-            cross_entropy(logits, labels, settings.smoothing, settings.focus)
-            for labels in (batch.labels, jnp.roll(batch.labels, 1))
-        )
-        losses = shares * own + (1 - shares) * other if self.mix else own
+        losses = cross_entropy(logits, batch.labels, settings.smoothing, settings.focus)
+        if self.mix:
+            other = cross_entropy(
+                logits, jnp.roll(batch.labels, 1), settings.smoothing, settings.focus
+            )
+            losses = shares * losses + (1 - shares) * other
         accuracy = 100 * (logits.argmax(-1) == batch.labels).sum() / self.config.train.batch_size
         return {"cross_entropy": losses.sum(), "accuracy": accuracy}
 

@@ -42,7 +42,7 @@ class TrainingBatches:
                 )
             self.order = GroupedOrder(groups, per_group, batch_size, config.seed)
         else:
-            self.order = BucketedOrder(sizes, buckets, batch_size, config.seed)
+            self.order = BucketedOrder(self.padded, batch_size, config.seed)
 
         memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
         fits = records.size(config.data.train_split) <= config.data.cache_share * memory
