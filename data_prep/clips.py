@@ -31,7 +31,7 @@ def prepare(
     classes, encode = classes_of(splits), functools.partial(_record, short_side)
     with new_folder(out) as folder:
         shards, sizes = write_shards(folder, splits, clip_features, encode, CLIPS_PER_SHARD)
-        usual = statistics.mode(size for each in sizes.values() for size in each)
+        usual = statistics.mode(size for each in sizes.values() for size in each.elements())
         write_index(folder, "action", clip_features(), shards, ClipFacts(classes, usual), {})
     return {split: len(samples) for split, samples in splits.items()}
 
@@ -41,4 +41,4 @@ def _record(short_side: int, sample: Sample) -> Encoded:
     frames = video.compressed(short_side)._asdict()
     entry = Entry(sample.id, (1,) if sample.label else (), group=sample.label)
     example = {"id": sample.id, "label": sample.label, "frames": frames}
-    return entry, example, shrunk(video.size, short_side)
+    return entry, example, [shrunk(video.size, short_side)]

@@ -81,7 +81,7 @@ def _record(facts: QuestionFacts, count: int, short_side: int, video: _Video) ->
         "features": features.ravel(),
     }
     sizes = tuple(1 for each in questions if each.answer >= 0)
-    return Entry(questions[0].video, sizes), example, None
+    return Entry(questions[0].video, sizes), example, ()
 
 
 def _feature_files(folder: PathLike) -> dict[str, pathlib.Path]:

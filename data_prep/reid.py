@@ -32,4 +32,4 @@ def _record(sample: Sample) -> Encoded:
         data = archive.read(name)
         picture = Frames.of([data], read_image(io.BytesIO(data)).size)
     example = {"id": sample.id, "picture": picture._asdict()}
-    return Entry(sample.id, (1,), group=sample.label), example, None
+    return Entry(sample.id, (1,), group=sample.label), example, ()

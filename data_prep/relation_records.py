@@ -2,7 +2,6 @@
 
 import functools
 import pathlib
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -36,24 +35,23 @@ def write_records(
     with new_folder(out) as folder:
         encode = functools.partial(_record, load, appearance_dim)
         schema = functools.partial(video_features, appearance_dim)
-        shards, summaries = write_shards(folder, splits, schema, encode, VIDEOS_PER_SHARD)
-        classes = {name for each in summaries.values() for names, _ in each for name in names}
+        shards, seen = write_shards(folder, splits, schema, encode, VIDEOS_PER_SHARD)
+        classes = {name for each in seen.values() for name in each if isinstance(name, str)}
         triplets = {
-            split: Counter(triplet for _, found in each for triplet in found)
-            for split, each in summaries.items()
+            split: sorted(item for item in each.items() if isinstance(item[0], tuple))
+            for split, each in seen.items()
         }
-        predicates = {predicate for each in triplets.values() for _, predicate, _ in each}
+        predicates = {predicate for each in triplets.values() for (_, predicate, _), _ in each}
         vocabulary = Vocabulary(tuple(sorted(classes)), tuple(sorted(predicates)))
         vectors = {} if glove is None else class_vectors(glove, vocabulary.classes)
         word_dim = len(next(iter(vectors.values()), ()))
         facts = VideoFacts(vocabulary, appearance_dim, word_dim, track_filter)
-        counts = {split: sorted(each.items()) for split, each in triplets.items()}
-        write_index(folder, "relation", features, shards, facts, VideoStatistics(counts, vectors))
+        write_index(folder, "relation", features, shards, facts, VideoStatistics(triplets, vectors))
     return {split: len(keys) for split, keys in splits.items()}
 
 
 def _record(load: Callable[[Any], Video], appearance_dim: int, key: Any) -> Encoded:
-    """Its summary is the video's classes and triplets."""
+    """The video's classes and triplets are counted."""
     video = load(key)
     with located(f"video {video.id}"):
         limits.require_at_most(len(video.tracklets), limits.TRACKLETS, "tracklets")
@@ -63,4 +61,4 @@ def _record(load: Callable[[Any], Video], appearance_dim: int, key: Any) -> Enco
     )
     classes = {each.category for each in (*video.objects, *video.tracklets)}
     triplets = [each.triplet for each in merged_relations(video.relations)]
-    return Entry(video.id, sizes), video_to_example(video, appearance_dim), (classes, triplets)
+    return Entry(video.id, sizes), video_to_example(video, appearance_dim), [*classes, *triplets]

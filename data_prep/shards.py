@@ -2,7 +2,7 @@
 
 import pathlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import joblib
@@ -12,7 +12,7 @@ from vrdjax.data.records import Entry, Shard, shard_name, write_shard
 from vrdjax.errors import InputError
 from vrdjax.progress import progress
 
-Encoded: TypeAlias = tuple[Entry, Example, Any]  # the last is a small summary, for the index
+Encoded: TypeAlias = tuple[Entry, Example, Iterable[Hashable]]  # the last: things to count
 
 
 def write_shards(
@@ -21,8 +21,8 @@ def write_shards(
     schema: Callable[[], Any],
     encode: Callable[[Any], Encoded],
     per_shard: int,
-) -> tuple[dict[str, list[Shard]], dict[str, list[Any]]]:
-    """Write `encode(key)` for each split's keys. Returns each split's shards and summaries."""
+) -> tuple[dict[str, list[Shard]], dict[str, Counter[Any]]]:
+    """Write `encode(key)` for each split's keys. Returns each split's shards and counts."""
     jobs = []
     for split, keys in splits.items():
         count = -(-len(keys) // per_shard)
@@ -34,14 +34,14 @@ def write_shards(
         joblib.delayed(_write)(path, keys, schema, encode) for _, path, keys in jobs
     )
     shards: dict[str, list[Shard]] = {split: [] for split in splits}
-    summaries: dict[str, list[Any]] = {split: [] for split in splits}
+    counts: dict[str, Counter[Any]] = {split: Counter() for split in splits}
     for (shard, more), (split, _, _) in zip(
         progress(results, "shard", len(jobs)), jobs, strict=True
     ):
         shards[split].append(shard)
-        summaries[split] += more
+        counts[split].update(more)
     _require_distinct_ids(shards)
-    return shards, summaries
+    return shards, counts
 
 
 def _write(
@@ -49,15 +49,15 @@ def _write(
     keys: Sequence[Any],
     schema: Callable[[], Any],
     encode: Callable[[Any], Encoded],
-) -> tuple[Shard, list[Any]]:
-    summaries = []
+) -> tuple[Shard, Counter[Any]]:
+    counts: Counter[Any] = Counter()
 
     def records() -> Iterator[tuple[Entry, Example]]:
-        for entry, example, summary in map(encode, keys):
-            summaries.append(summary)
+        for entry, example, things in map(encode, keys):
+            counts.update(things)
             yield entry, example
 
-    return write_shard(path, schema(), records()), summaries
+    return write_shard(path, schema(), records()), counts
 
 
 def _require_distinct_ids(shards: Mapping[str, list[Shard]]) -> None:

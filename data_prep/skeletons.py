@@ -67,4 +67,4 @@ def _record(sample: Sample) -> Encoded:
     }
     entry = Entry(sample.id, (1,) if people and sample.label else (), group=sample.label)
     has_depth = bool(extent[2] > LEAST_DEPTH * extent[:2].max())
-    return entry, example, _Summary(sample.id, people, joints, has_depth)
+    return entry, example, [_Summary(sample.id, people, joints, has_depth)]
