@@ -5,7 +5,7 @@ import os
 import pathlib
 import tempfile
 
-from benchmarks import commands, model, reranking, tasks
+from benchmarks import commands, model, tasks
 from benchmarks.processes import call
 
 PARTS = ("model", "commands", "tracking", "tasks", "reranking", "kernels")
@@ -53,6 +53,8 @@ def main() -> None:
         if "tasks" in arguments.parts:
             tasks.compare(arguments.configs, on_cpu)
         if "reranking" in arguments.parts and arguments.torchreid:
+            from benchmarks import reranking  # with NumPy, whose memory a child would inherit
+
             reranking.compare(scratch, arguments.torchreid)
         elif "reranking" in arguments.parts:
             print("reranking: not measured; give --torchreid DIR")

@@ -4,8 +4,6 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
-
 from benchmarks.processes import call
 
 # Each config, and its batch on a CPU. An accelerator takes the config's own.
@@ -40,6 +38,7 @@ def generated(config: str, batch_size: int | None) -> tuple[Any, Any]:
     """The task, with one view of each video at test time, and a batch of noise."""
     import jax
     import msgspec
+    import numpy as np
 
     import vrdjax
     from vrdjax.data.skeletons.graphs import GRAPHS
