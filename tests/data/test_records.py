@@ -50,6 +50,15 @@ def test_another_process_prepares_the_same_bytes(tmp_path, scenes):
     assert Records(tmp_path / "again").fingerprint("train") == Records(scenes).fingerprint("train")
 
 
+def test_reading_imports_nothing_and_so_is_safe_on_any_thread(scenes):
+    script = (
+        "import sys; from vrdjax.data.records import Records; "
+        "records = Records(sys.argv[1]); before = set(sys.modules); "
+        "records.read(records.addresses('test')[0]); print(set(sys.modules) - before)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, scenes], text=True) == "set()\n"
+
+
 def test_a_corrupt_record_names_its_shard_and_index(tmp_path, scenes):
     records = Records(shutil.copytree(scenes, tmp_path / "copy"))
     address = records.addresses("test")[5]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
+from etils import epath
 
 from vrdjax.data import tfrecord
 from vrdjax.data.examples import Example, example_parser
@@ -113,6 +114,8 @@ class Records:
         index = read_manifest(self.path, "records", _Index)
         self.task, self.splits = index.task, index.splits
         self.facts, self._statistics = index.facts, index.statistics
+        # Not left to a reading thread: while TFDS loads, it breaks every other thread's imports.
+        self._parse = _parser(self.path)
 
     def require_task(self, task: str) -> None:
         if self.task != task:
@@ -159,11 +162,12 @@ class Records:
         with located(self.path):
             return self.splits[resolve_split(split, self.splits)[0]]
 
-    @functools.cached_property
-    def _parse(self) -> Callable[[bytes], Example]:
-        path = self.path / "features.json"
-        try:
-            features = tfds().features.FeatureConnector.from_config(os.fspath(self.path))
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{path} is damaged ({error}); run `vrdjax prepare` again") from None
-        return example_parser(features)
+
+def _parser(folder: epath.Path) -> Callable[[bytes], Example]:
+    try:
+        features = tfds().features.FeatureConnector.from_config(os.fspath(folder))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{folder / 'features.json'} is damaged ({error}); run `vrdjax prepare` again"
+        ) from None
+    return example_parser(features)
