@@ -1,7 +1,7 @@
 import jax
 import numpy as np
 import pytest
-from jax.sharding import AbstractMesh
+from jax.sharding import AbstractMesh, AxisType
 
 from tests.support import noisy_weights, task_for
 from vrdjax.data.records import Records
@@ -64,7 +64,7 @@ def test_the_step_lowers_for_a_tpu_pod(scenes, monkeypatch):
     monkeypatch.setattr(jax, "default_backend", lambda: "tpu")
     task = task_for(scenes, "vidor", train__batch_size=32, loss__matcher="device", dtype="bfloat16")
     blueprint, batch = Blueprint(task), TrainingBatches(task, Records(scenes)).shapes(32)
-    mesh = AbstractMesh((32,), ("batch",))
+    mesh = AbstractMesh((32,), ("batch",), (AxisType.Auto,))
     traced = make_step(task, blueprint, mesh).trace(blank_state(task, blueprint), batch)
     assert "num_partitions = 32" in traced.lower(lowering_platforms=("tpu",)).as_text()
 
