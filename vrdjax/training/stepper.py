@@ -20,8 +20,8 @@ class Stepper:
     def __init__(
         self, task: Task, blueprint: Blueprint, batches: TrainingBatches, like: TrainState
     ) -> None:
-        self.batches, self.like = batches, like
-        self.mesh = distributed.make_mesh(jax.devices())
+        self.batches, self.mesh = batches, distributed.make_mesh(jax.devices())
+        self._state_shapes = distributed.shapes_on(like, distributed.replicated(self.mesh))
         self.step = make_step(task, blueprint, self.mesh)
         self._compiler = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="compile")
         self._compiled: dict[int, Future[Any]] = {}
@@ -61,10 +61,6 @@ class Stepper:
 
     def _compile(self, bucket: int) -> Any:
         with self._tracing:
-            lowered = self.step.lower(
-                distributed.shapes_on(self.like, distributed.replicated(self.mesh)),
-                distributed.shapes_on(
-                    self.batches.shapes(bucket), distributed.by_example(self.mesh)
-                ),
-            )
+            shapes, sharding = self.batches.shapes(bucket), distributed.by_example(self.mesh)
+            lowered = self.step.lower(self._state_shapes, distributed.shapes_on(shapes, sharding))
         return lowered.compile()
