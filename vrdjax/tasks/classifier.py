@@ -123,14 +123,16 @@ class Classifier:
         return jax.tree.map(lambda *arrays: np.stack(arrays), *examples)
 
     def loss_sums(self, model: Any, batch: Batch) -> dict[str, Array]:
-        inputs, shares = self.mix(batch.inputs, batch.seeds) if self.mix else (batch.inputs, 1.0)
-        logits, settings = model(inputs, batch.seeds), self.config.loss
-        losses = cross_entropy(logits, batch.labels, settings.smoothing, settings.focus)
+        smoothing, focus = self.config.loss.smoothing, self.config.loss.focus
         if self.mix:
-            other = cross_entropy(
-                logits, jnp.roll(batch.labels, 1), settings.smoothing, settings.focus
-            )
-            losses = shares * losses + (1 - shares) * other
+            inputs, shares = self.mix(batch.inputs, batch.seeds)
+            logits = model(inputs, batch.seeds)
+            own = cross_entropy(logits, batch.labels, smoothing, focus)
+            other = cross_entropy(logits, jnp.roll(batch.labels, 1), smoothing, focus)
+            losses = shares * own + (1 - shares) * other
+        else:
+            logits = model(batch.inputs, batch.seeds)
+            losses = cross_entropy(logits, batch.labels, smoothing, focus)
         accuracy = 100 * (logits.argmax(-1) == batch.labels).sum() / self.config.train.batch_size
         return {"cross_entropy": losses.sum(), "accuracy": accuracy}
 
