@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 import vrdjax
-from vrdjax.data.records import Records
+from vrdjax.records.folder import Records
 from vrdjax.training.inference import Predictor, score_split
 
 HALVES = {"development": "test[::2]", "other": "test[1::2]"}

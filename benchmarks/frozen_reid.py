@@ -6,11 +6,11 @@ import jax
 import numpy as np
 
 import vrdjax
-from vrdjax.data.people import labels_of
-from vrdjax.data.records import Records
-from vrdjax.metrics.retrieval import retrieval_scores
+from vrdjax.records.folder import Records
 from vrdjax.tasks import make_task
+from vrdjax.tasks.reid.data import labels_of
 from vrdjax.tasks.reid.loss import unit
+from vrdjax.tasks.reid.metrics import retrieval_scores
 from vrdjax.tasks.reid.ranking import ranked
 from vrdjax.training.inference import read_items
 from vrdjax.training.state import Blueprint, random_weights

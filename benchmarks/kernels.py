@@ -30,8 +30,8 @@ def survey(folder: str, spec: str, batch_size: int) -> str:
     from vrdjax.data_prep import vidor_shaped
 
     import vrdjax
-    from vrdjax.data.loader import bucket_for
-    from vrdjax.data.records import Records
+    from vrdjax.records.folder import Records
+    from vrdjax.records.loader import bucket_for
     from vrdjax.tasks import make_task
     from vrdjax.training.batches import TrainingBatches
     from vrdjax.training.distributed import configure_runtime, make_mesh

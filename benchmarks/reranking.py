@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.processes import call
-from vrdjax.metrics.reranking import reranked
-from vrdjax.metrics.retrieval import RANKS, retrieval_scores
+from vrdjax.tasks.reid.metrics import RANKS, retrieval_scores
+from vrdjax.tasks.reid.reranking import reranked
 
 
 def generated(total: int, seed: int = 0) -> tuple[Any, Any, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from vrdjax.frontend.video import VideoFrames
+from vrdjax.io.video import VideoFrames
 
 LENS_DEGREES, PICTURE_DEGREES = 120, 110  # across the fisheye picture, and across the plain one
 COLOURS = {

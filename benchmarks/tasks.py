@@ -41,9 +41,10 @@ def generated(config: str, batch_size: int | None) -> tuple[Any, Any]:
     import numpy as np
 
     import vrdjax
-    from vrdjax.data.skeletons.graphs import GRAPHS
-    from vrdjax.tasks import classifier, make_task
+    from vrdjax.tasks import make_task
     from vrdjax.tasks.reid.task import Batch
+    from vrdjax.tasks.shared import classifier
+    from vrdjax.tasks.skeleton.data.graphs import GRAPHS
 
     settings = vrdjax.load_config(config).to_dict()
     size = settings["train"]["batch_size"] = batch_size or settings["train"]["batch_size"]

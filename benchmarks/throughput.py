@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import vrdjax
-from vrdjax.data.loader import prefetch, worker_threads
-from vrdjax.data.records import Records
+from vrdjax.records.folder import Records
+from vrdjax.records.loader import prefetch, worker_threads
 
 
 def rate(videos: Callable[[], Iterable[int]]) -> float:

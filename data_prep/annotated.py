@@ -4,17 +4,16 @@ import dataclasses
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from vrdjax.data_prep.relation_records import write_records
-
-from vrdjax.data.annotations import Annotations
-from vrdjax.data.assignment import assign
-from vrdjax.data.tracklets import TrackFilter, require_appearance
-from vrdjax.data.tracks.files import TrackFile, Unstated
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike
 from vrdjax.geometry import Span
+from vrdjax.io.files import PathLike
 from vrdjax.progress import note, progress
 from vrdjax.structures import Video, Vocabulary
+from vrdjax.tasks.relation.data.annotations import Annotations
+from vrdjax.tasks.relation.data.assignment import assign
+from vrdjax.tasks.relation.data.writing import write_records
+from vrdjax.tracks.forms import TrackFile, Unstated
+from vrdjax.tracks.selection import TrackFilter, require_appearance
 
 
 class DataSet(NamedTuple):

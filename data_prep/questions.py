@@ -6,19 +6,19 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from vrdjax.data_prep.shards import Encoded, write_shards
 
-from vrdjax.data.frames import Frames
-from vrdjax.data.media import VIDEO_SUFFIXES, find_videos
-from vrdjax.data.question_records import QuestionFacts, question_columns, question_features
-from vrdjax.data.questions import Question, question_files, question_samples
-from vrdjax.data.records import Entry, write_index
-from vrdjax.data.safe_pickle import load_npy
-from vrdjax.data.samples import Sample
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike, new_folder
-from vrdjax.frontend.video import VideoFrames
 from vrdjax.geometry import Floats, evenly_spaced
+from vrdjax.io.files import PathLike, new_folder
+from vrdjax.io.media import VIDEO_SUFFIXES, find_videos
+from vrdjax.io.pickles import load_npy
+from vrdjax.io.video import VideoFrames
+from vrdjax.records.folder import Entry, write_index
+from vrdjax.records.frames import Frames, stored_frames
+from vrdjax.records.shards import Encoded, write_shards
+from vrdjax.tasks.qa.data import Question, question_files, question_samples
+from vrdjax.tasks.qa.records import QuestionFacts, question_columns, question_features
+from vrdjax.tasks.shared.samples import Sample
 
 VIDEOS_PER_SHARD = 256
 
@@ -67,7 +67,7 @@ def _by_video(samples: list[Sample], files: Mapping[str, pathlib.Path] | None) -
 def _record(facts: QuestionFacts, count: int, short_side: int, video: _Video) -> Encoded:
     frames, features = Frames.of([]), np.zeros((0, 0), np.float16)
     if video.file and facts.has_frames:
-        frames = VideoFrames(video.file).compressed(short_side, count)
+        frames = stored_frames(VideoFrames(video.file), short_side, count)
     elif video.file:
         features = _features(video.file)
         if features.shape[1] != facts.feature_dim:

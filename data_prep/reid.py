@@ -2,15 +2,14 @@
 
 import io
 
-from vrdjax.data_prep.shards import Encoded, write_shards
-
-from vrdjax.data.frames import Frames
-from vrdjax.data.media import read_image
-from vrdjax.data.people import PeopleFacts, people_samples, person_features
-from vrdjax.data.records import Entry, write_index
-from vrdjax.data.samples import Sample, classes_of
 from vrdjax.errors import located
-from vrdjax.files import PathLike, new_folder
+from vrdjax.io.files import PathLike, new_folder
+from vrdjax.io.media import read_image
+from vrdjax.records.folder import Entry, write_index
+from vrdjax.records.frames import Frames
+from vrdjax.records.shards import Encoded, write_shards
+from vrdjax.tasks.reid.data import PeopleFacts, people_samples, person_features
+from vrdjax.tasks.shared.samples import Sample, classes_of
 
 PICTURES_PER_SHARD = 4096
 

@@ -6,13 +6,13 @@ import itertools
 from collections.abc import Iterator
 
 import numpy as np
-from vrdjax.data_prep.relation_records import write_records
 
-from vrdjax.data.assignment import assign
-from vrdjax.data.tracklets import TrackFilter
-from vrdjax.files import PathLike
 from vrdjax.geometry import Floats, overlap
+from vrdjax.io.files import PathLike
 from vrdjax.structures import Relation, Tracklet, Video
+from vrdjax.tasks.relation.data.assignment import assign
+from vrdjax.tasks.relation.data.writing import write_records
+from vrdjax.tracks.selection import TrackFilter
 
 WIDTH, HEIGHT = 640, 360
 SIZES = {

@@ -3,16 +3,16 @@
 from typing import NamedTuple
 
 import numpy as np
-from vrdjax.data_prep.shards import Encoded, write_shards
 
-from vrdjax.data.records import Entry, write_index
-from vrdjax.data.samples import Sample, classes_of
-from vrdjax.data.skeletons.graphs import find_graph
-from vrdjax.data.skeletons.records import SkeletonFacts, skeleton_features
-from vrdjax.data.skeletons.sets import read_keypoints, skeleton_samples
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike, new_folder
+from vrdjax.io.files import PathLike, new_folder
 from vrdjax.progress import note
+from vrdjax.records.folder import Entry, write_index
+from vrdjax.records.shards import Encoded, write_shards
+from vrdjax.tasks.shared.samples import Sample, classes_of
+from vrdjax.tasks.skeleton.data.graphs import find_graph
+from vrdjax.tasks.skeleton.data.records import SkeletonFacts, skeleton_features
+from vrdjax.tasks.skeleton.data.sets import read_keypoints, skeleton_samples
 
 SEQUENCES_PER_SHARD = 2048
 LEAST_DEPTH = 0.02  # of the width or height; less is a flat skeleton's zeros, or its scores

@@ -4,15 +4,15 @@ import pathlib
 
 import msgspec
 
-from vrdjax.data.annotations import Annotations
-from vrdjax.data.json_files import read_json, write_json
-from vrdjax.data.media import find_videos
-from vrdjax.data.tracks.challenge import write_tracks
 from vrdjax.errors import InputError
-from vrdjax.files import MANIFEST, PathLike, is_remote, require_unused
 from vrdjax.frontend.pipeline import FrontEnd
-from vrdjax.frontend.video import VideoFrames
+from vrdjax.io.files import MANIFEST, PathLike, is_remote, require_unused
+from vrdjax.io.json_files import read_json, write_json
+from vrdjax.io.media import find_videos
+from vrdjax.io.video import VideoFrames
 from vrdjax.progress import note, progress
+from vrdjax.tasks.relation.data.annotations import Annotations
+from vrdjax.tracks.challenge import write_tracks
 
 
 def precompute(

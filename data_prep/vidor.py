@@ -4,9 +4,9 @@ import functools
 
 from vrdjax.data_prep.annotated import DataSet, prepare_annotated
 
-from vrdjax.data.tracklets import TrackFilter
 from vrdjax.geometry import Span
 from vrdjax.structures import Video
+from vrdjax.tracks.selection import TrackFilter
 
 TRACK_FILTER = TrackFilter(min_detections=15, min_score=0.4, best=180)
 

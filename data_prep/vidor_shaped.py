@@ -3,13 +3,14 @@
 import functools
 
 import numpy as np
-from vrdjax.data_prep.relation_records import write_records
 from vrdjax.data_prep.vidor import TRACK_FILTER
 
-from vrdjax.data.labels import VIDOR_CLASSES, VIDOR_PREDICATES
-from vrdjax.files import PathLike
 from vrdjax.geometry import Floats, overlap
+from vrdjax.io.files import PathLike
 from vrdjax.structures import APPEARANCE_POINTS, Relation, Stretch, Tracklet, Video
+from vrdjax.tasks.relation.data.vidor import VIDOR_PREDICATES
+from vrdjax.tasks.relation.data.writing import write_records
+from vrdjax.tracks.class_lists import VIDOR_CLASSES
 
 WIDTH, HEIGHT = 640, 480
 VALIDATION_SHARE = 835 / 7000

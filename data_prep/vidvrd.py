@@ -4,9 +4,9 @@ import functools
 
 from vrdjax.data_prep.annotated import DataSet, prepare_annotated
 
-from vrdjax.data.tracklets import TrackFilter
 from vrdjax.geometry import Span, merge_spans
 from vrdjax.structures import Video
+from vrdjax.tracks.selection import TrackFilter
 
 TRACK_FILTER = TrackFilter(min_detections=5, best=50)
 

@@ -14,7 +14,7 @@ import numpy as np
 
 import vrdjax
 from vrdjax.commands import main
-from vrdjax.data.records import Records
+from vrdjax.records.folder import Records
 from vrdjax.tasks import make_task
 from vrdjax.training.export import read_export
 from vrdjax.training.state import Blueprint

@@ -5,7 +5,6 @@ import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vrdjax.api.evaluate import evaluate as evaluate
     from vrdjax.api.model import Model as Model
     from vrdjax.api.model import load as load
     from vrdjax.api.predict import predict as predict
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from vrdjax.structures import Relation as Relation
     from vrdjax.structures import Tracklet as Tracklet
     from vrdjax.structures import Video as Video
+    from vrdjax.tasks.relation.evaluate import evaluate as evaluate
     from vrdjax.training.config import load_config as load_config
 
 _HOMES = {
@@ -29,7 +29,7 @@ _HOMES = {
     "Relation": "structures",
     "Tracklet": "structures",
     "Video": "structures",
-    "evaluate": "api.evaluate",
+    "evaluate": "tasks.relation.evaluate",
     "export": "api.train",
     "load": "api.model",
     "load_config": "training.config",

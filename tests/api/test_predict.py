@@ -9,13 +9,13 @@ import pytest
 
 import vrdjax
 from tests.support import annotation, moving_square, save, write_video
-from vrdjax.api.segments import by_segments
 from vrdjax.commands import main
-from vrdjax.data.records import Records
-from vrdjax.data.video_records import video_from_example
 from vrdjax.errors import InputError
-from vrdjax.frontend.video import VideoFrames
+from vrdjax.io.video import VideoFrames
+from vrdjax.records.folder import Records
 from vrdjax.structures import Relation, Tracklet, Video
+from vrdjax.tasks.relation.data.records import video_from_example
+from vrdjax.tasks.relation.queries.segments import by_segments
 
 
 @pytest.fixture

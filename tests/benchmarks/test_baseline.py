@@ -6,7 +6,7 @@ import pytest
 
 import vrdjax
 from tests.support import noisy_weights, task_for
-from vrdjax.data.records import Records
+from vrdjax.records.folder import Records
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.state import Blueprint
 from vrdjax.training.step import gradients

@@ -2,9 +2,9 @@ import pytest
 
 import vrdjax
 from tests.support import annotation, save, track
-from vrdjax.data.records import Records
-from vrdjax.data.video_records import video_from_example
 from vrdjax.errors import InputError
+from vrdjax.records.folder import Records
+from vrdjax.tasks.relation.data.records import video_from_example
 
 
 def prepared(tmp_path, source, **options):

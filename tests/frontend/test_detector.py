@@ -3,10 +3,10 @@ from PIL import Image
 
 import vrdjax
 from tests.support import moving_square, save
-from vrdjax.data.annotations import Annotations
 from vrdjax.frontend.pipeline import load_detector
-from vrdjax.frontend.video import VideoFrames
 from vrdjax.geometry import iou
+from vrdjax.io.video import VideoFrames
+from vrdjax.tasks.relation.data.annotations import Annotations
 
 
 @pytest.mark.long

@@ -7,7 +7,7 @@ import pytest
 import vrdjax
 from tests.support import TINY, annotation, assert_same_weights, logged, save
 from vrdjax.errors import InputError
-from vrdjax.files import as_path
+from vrdjax.io.files import as_path
 from vrdjax.training.checkpoint import Checkpoints
 from vrdjax.training.export import read_export
 from vrdjax.training.workdir import locked

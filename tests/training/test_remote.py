@@ -7,7 +7,7 @@ from fsspec.implementations.memory import MemoryFileSystem
 
 import vrdjax
 from tests.support import TINY, assert_same_weights
-from vrdjax.files import as_path
+from vrdjax.io.files import as_path
 
 
 class Bucket(MemoryFileSystem):

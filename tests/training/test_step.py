@@ -4,7 +4,7 @@ import pytest
 from jax.sharding import AbstractMesh, AxisType
 
 from tests.support import noisy_weights, task_for
-from vrdjax.data.records import Records
+from vrdjax.records.folder import Records
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.distributed import make_mesh
 from vrdjax.training.state import Blueprint, blank_state

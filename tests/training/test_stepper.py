@@ -1,7 +1,7 @@
 import jax
 
 from tests.support import task_for
-from vrdjax.data.records import Records
+from vrdjax.records.folder import Records
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.state import Blueprint, blank_state
 from vrdjax.training.stepper import Stepper

@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import vrdjax
-from tests.metrics.test_scores import relation
 from tests.support import annotation, moving_square, save, write_video
+from tests.tasks.relation.metrics.test_scores import relation
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update"

@@ -4,20 +4,20 @@ import itertools
 import pathlib
 from typing import Any, NamedTuple
 
-from vrdjax.api.evaluate import evaluate
 from vrdjax.api.model import load
 from vrdjax.api.predict import predict
 from vrdjax.api.prepare import prepare
 from vrdjax.api.report import report
 from vrdjax.api.train import train
-from vrdjax.data.annotation_file import write_annotation
-from vrdjax.data.records import Records
-from vrdjax.data.video_records import VideoStatistics
-from vrdjax.files import PathLike, require_unused
-from vrdjax.metrics.relation import match, relation_scores, tally_video
+from vrdjax.io.files import PathLike, require_unused
 from vrdjax.progress import note
+from vrdjax.records.folder import Records
 from vrdjax.structures import Relation, Video
+from vrdjax.tasks.relation.data.annotation_file import write_annotation
+from vrdjax.tasks.relation.data.records import VideoStatistics
+from vrdjax.tasks.relation.evaluate import evaluate
 from vrdjax.tasks.relation.frequency import predicate_frequencies, prior_relations
+from vrdjax.tasks.relation.metrics.relation import match, relation_scores, tally_video
 from vrdjax.training.inference import read_items
 
 

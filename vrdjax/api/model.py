@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from vrdjax.api.segments import by_segments, is_long
-from vrdjax.api.videos import checked_video, read_videos
-from vrdjax.data.people import Picture
-from vrdjax.data.records import Records
-from vrdjax.data.tracklets import ClassMatcher
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike
 from vrdjax.geometry import Floats
+from vrdjax.io.files import PathLike
+from vrdjax.records.folder import Records
 from vrdjax.structures import Relation, Video, Vocabulary
 from vrdjax.tasks import make_task
+from vrdjax.tasks.reid.data import Picture
+from vrdjax.tasks.relation.inputs import checked_video, read_videos
+from vrdjax.tasks.relation.queries.segments import by_segments, is_long
+from vrdjax.tracks.selection import ClassMatcher
 from vrdjax.training import inference
 from vrdjax.training.config import editable, overridden
 from vrdjax.training.distributed import configure_runtime
@@ -134,7 +134,7 @@ class Model:
 
     def classify(self, videos: PathLike) -> Iterator[tuple[Any, dict[str, float]]]:
         """Each clip in a file or a folder, with each action's probability, best first."""
-        from vrdjax.api.clips import read_clips
+        from vrdjax.tasks.action.videos import read_clips
 
         return self._run(read_clips(videos, min(self.require("action").facts.frame_size)))
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from vrdjax.api.model import Model, load
-from vrdjax.api.videos import Selection
-from vrdjax.data.predictions import write_predictions
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike, require_not_input
+from vrdjax.io.files import PathLike, require_not_input
 from vrdjax.progress import progress
 from vrdjax.structures import Relation, Track, Video
+from vrdjax.tasks.relation.data.predictions import write_predictions
+from vrdjax.tasks.relation.inputs import Selection
 
 Models: TypeAlias = Model | PathLike | Sequence[PathLike]
 
@@ -60,7 +60,7 @@ def predict_video(
 ) -> Found:
     """Detect, track and relate the objects in a video file or a folder of frames."""
     from vrdjax.frontend.pipeline import FrontEnd
-    from vrdjax.frontend.video import VideoFrames
+    from vrdjax.io.video import VideoFrames
     from vrdjax.viz.overlay import write_overlay
 
     for written, other in [(out, None), (overlay, out)]:

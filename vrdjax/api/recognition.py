@@ -3,20 +3,20 @@
 from collections.abc import Collection
 from typing import Any
 
-from vrdjax.api.counting import counted_ids
-from vrdjax.data.choices import read_choices
-from vrdjax.data.clips import clip_samples
-from vrdjax.data.people import Person, labels_of, people_samples
-from vrdjax.data.questions import question_files, question_samples
-from vrdjax.data.rankings import read_distances
-from vrdjax.data.samples import Sample, samples_of
-from vrdjax.data.skeletons.sets import skeleton_samples
-from vrdjax.data.splits import resolve_split
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike
-from vrdjax.metrics.accuracy import accuracy_scores
-from vrdjax.metrics.retrieval import retrieval_scores
+from vrdjax.io.files import PathLike
 from vrdjax.progress import note
+from vrdjax.records.splits import resolve_split
+from vrdjax.tasks.action.data import clip_samples
+from vrdjax.tasks.qa.data import question_files, question_samples
+from vrdjax.tasks.reid.data import Person, labels_of, people_samples
+from vrdjax.tasks.reid.metrics import retrieval_scores
+from vrdjax.tasks.reid.predictions import read_distances
+from vrdjax.tasks.shared.accuracy import accuracy_scores
+from vrdjax.tasks.shared.choices import read_choices
+from vrdjax.tasks.shared.counting import counted_ids
+from vrdjax.tasks.shared.samples import Sample, samples_of
+from vrdjax.tasks.skeleton.data.sets import skeleton_samples
 
 
 def recognition_scores(

@@ -4,16 +4,16 @@ import pathlib
 from collections.abc import Iterator
 from typing import Any
 
-from vrdjax.api.evaluate import evaluate
-from vrdjax.data.annotations import Annotations
-from vrdjax.data.media import find_videos
-from vrdjax.data.predictions import PredictionFile
 from vrdjax.errors import InputError
-from vrdjax.files import PathLike, require_not_input
-from vrdjax.frontend.video import VideoFrames
+from vrdjax.io.files import PathLike, require_not_input
+from vrdjax.io.media import find_videos
+from vrdjax.io.video import VideoFrames
 from vrdjax.progress import progress
+from vrdjax.tasks.relation.data.annotations import Annotations
+from vrdjax.tasks.relation.data.predictions import PredictionFile
+from vrdjax.tasks.relation.evaluate import evaluate
+from vrdjax.tasks.relation.scene import scene
 from vrdjax.viz.page import write_page
-from vrdjax.viz.scene import scene
 
 
 def report(

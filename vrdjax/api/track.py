@@ -4,14 +4,14 @@ import pathlib
 from typing import Any
 
 import vrdjax
-from vrdjax.data.tracks.files import Unstated, read_detections, save_tracklets
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike, require_not_input
 from vrdjax.frontend import deepsort
 from vrdjax.frontend.appearance import Embed, with_appearance
 from vrdjax.frontend.pipeline import FrontEnd
-from vrdjax.frontend.video import VideoFrames
+from vrdjax.io.files import PathLike, require_not_input
+from vrdjax.io.video import VideoFrames
 from vrdjax.structures import Tracklet
+from vrdjax.tracks.forms import Unstated, read_detections, save_tracklets
 
 
 def track(

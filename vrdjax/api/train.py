@@ -6,9 +6,9 @@ from typing import Any, Literal
 from ml_collections import ConfigDict
 
 from vrdjax.api.model import load_member
-from vrdjax.data.records import Records
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike, as_path, require_unused
+from vrdjax.io.files import PathLike, as_path, require_unused
+from vrdjax.records.folder import Records
 from vrdjax.tasks import make_task
 from vrdjax.training.checkpoint import Checkpoints
 from vrdjax.training.config import load_config, overridden

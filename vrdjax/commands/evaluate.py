@@ -24,9 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from vrdjax.api.evaluate import evaluate, read_video_ids
-    from vrdjax.data.json_files import write_json
-    from vrdjax.files import require_not_input
+    from vrdjax.io.files import require_not_input
+    from vrdjax.io.json_files import write_json
+    from vrdjax.tasks.relation.evaluate import evaluate, read_video_ids
 
     if arguments.json:
         inputs = (

@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from vrdjax.files import require_not_input
+    from vrdjax.io.files import require_not_input
 
     require_not_input(arguments.out, arguments.tracklets, arguments.video)  # before a slow load
     settings = options.overrides(arguments.overrides)

@@ -13,8 +13,8 @@ from PIL import Image
 from vrdjax.errors import InputError
 from vrdjax.frontend.appearance import Embed, with_appearance
 from vrdjax.frontend.deepsort import TrackerSettings, track
-from vrdjax.frontend.video import VideoFrames
 from vrdjax.geometry import evenly_spaced, iou
+from vrdjax.io.video import VideoFrames
 from vrdjax.progress import progress
 from vrdjax.structures import APPEARANCE_POINTS, Tracklet, Video
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def make_task(settings: Mapping[str, Any], facts: Mapping[str, Any]) -> "Task":
     name = settings.get("task")
-    known = [module.name for module in pkgutil.iter_modules(__path__) if module.ispkg]
+    known = [module.name for module in pkgutil.iter_modules(__path__) if module.name != "shared"]
     if name not in known:
         raise InputError(f"config.task is {name!r}; choose from {', '.join(known)}")
     task: Task = importlib.import_module(f"{__name__}.{name}.task").make_task(settings, facts)

@@ -8,9 +8,9 @@ from typing import Any
 import jax
 import numpy as np
 
-from vrdjax.data.loader import BucketedOrder, GroupedOrder, bucket_for
-from vrdjax.data.records import Records
 from vrdjax.errors import InputError, located
+from vrdjax.records.folder import Records
+from vrdjax.records.loader import BucketedOrder, GroupedOrder, bucket_for
 from vrdjax.training.distributed import host_share
 from vrdjax.training.task import Arrays, Item, Task
 

@@ -10,10 +10,10 @@ from typing import Any
 import jax
 import msgspec
 
-from vrdjax.data.manifest import NewerFormatError, read_manifest, verified_files, write_manifest
 from vrdjax.errors import InputError
-from vrdjax.files import MANIFEST, PathLike, as_path, new_folder, remove_drafts, remove_folder
+from vrdjax.io.files import MANIFEST, PathLike, as_path, new_folder, remove_drafts, remove_folder
 from vrdjax.progress import note
+from vrdjax.records.manifest import NewerFormatError, read_manifest, verified_files, write_manifest
 from vrdjax.training.state import TrainState
 
 

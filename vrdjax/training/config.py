@@ -12,7 +12,7 @@ from ml_collections import ConfigDict
 
 import vrdjax
 from vrdjax.errors import InputError
-from vrdjax.files import PathLike
+from vrdjax.io.files import PathLike
 
 Positive = Annotated[int, msgspec.Meta(gt=0)]
 Natural = Annotated[int, msgspec.Meta(ge=0)]

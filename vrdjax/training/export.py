@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 import safetensors.numpy
 
-from vrdjax.data.manifest import read_manifest, verified_files, write_manifest
 from vrdjax.errors import InputError
-from vrdjax.files import PathLike, new_folder
+from vrdjax.io.files import PathLike, new_folder
+from vrdjax.records.manifest import read_manifest, verified_files, write_manifest
 from vrdjax.training.state import Blueprint
 from vrdjax.training.task import Task, Weights
 

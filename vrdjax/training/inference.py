@@ -8,8 +8,8 @@ from typing import Any
 
 import jax
 
-from vrdjax.data.loader import bucket_for, prefetch, worker_threads
-from vrdjax.data.records import Address, Records
+from vrdjax.records.folder import Address, Records
+from vrdjax.records.loader import bucket_for, prefetch, worker_threads
 from vrdjax.training.distributed import by_example, make_mesh, on_every_host, replicated
 from vrdjax.training.state import Blueprint
 from vrdjax.training.task import Arrays, Item, Prediction, Task, Weights

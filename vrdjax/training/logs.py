@@ -9,7 +9,7 @@ from typing import Any
 
 from etils import epath
 
-from vrdjax.files import is_remote, new_file
+from vrdjax.io.files import is_remote, new_file
 
 METRICS = "metrics.jsonl"
 EVENTS = "tensorboard"

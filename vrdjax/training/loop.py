@@ -9,12 +9,12 @@ import jax
 import msgspec
 import numpy as np
 
-from vrdjax.data.json_files import write_json
-from vrdjax.data.records import Records
-from vrdjax.data.splits import find_split
 from vrdjax.errors import InputError
-from vrdjax.files import PathLike, as_path, remove_folder
+from vrdjax.io.files import PathLike, as_path, remove_folder
+from vrdjax.io.json_files import write_json
 from vrdjax.progress import note, progress
+from vrdjax.records.folder import Records
+from vrdjax.records.splits import find_split
 from vrdjax.training import workdir as workdirs
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.checkpoint import CheckpointInfo, Checkpoints

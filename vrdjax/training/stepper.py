@@ -8,7 +8,7 @@ from typing import Any
 
 import jax
 
-from vrdjax.data.loader import prefetch, worker_threads
+from vrdjax.records.loader import prefetch, worker_threads
 from vrdjax.training import distributed
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.state import Blueprint, TrainState

@@ -7,9 +7,9 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array
 
-from vrdjax.data.examples import Example
-from vrdjax.data.records import Records
-from vrdjax.files import PathLike
+from vrdjax.io.files import PathLike
+from vrdjax.records.examples import Example
+from vrdjax.records.folder import Records
 
 Weights: TypeAlias = dict[str, Any]  # arrays by name, such as "encoder/reduce/first/kernel"
 Item: TypeAlias = Any  # one decoded record, such as a video

@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 from etils import epath
 
-from vrdjax.data.json_files import read_json, write_json
-from vrdjax.data.records import Records
 from vrdjax.errors import InputError
-from vrdjax.files import MANIFEST, PARTIAL, is_remote, remove_drafts
+from vrdjax.io.files import MANIFEST, PARTIAL, is_remote, remove_drafts
+from vrdjax.io.json_files import read_json, write_json
+from vrdjax.records.folder import Records
 from vrdjax.training.checkpoint import Checkpoints
 from vrdjax.training.config import checked, flattened
 from vrdjax.training.task import Task

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
-from vrdjax.files import PathLike, new_file
-from vrdjax.frontend.video import VideoFrames
+from vrdjax.io.files import PathLike, new_file
+from vrdjax.io.video import VideoFrames
+from vrdjax.io.video_writer import encode
 from vrdjax.progress import progress
 from vrdjax.structures import Relation, Tracklet
-from vrdjax.viz.encoding import encode
 
 SHOWN = 6  # relations at a time
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from vrdjax.files import PathLike, new_file
+from vrdjax.io.files import PathLike, new_file
 
 
 def write_page(

@@ -8,7 +8,7 @@ from flax import nnx
 from tests.support import NETWORKS
 from vrdjax import InputError
 from vrdjax.nn.pretrained import bert, hub, resnet, vit
-from vrdjax.tasks.backbone import SHAPES, PretrainedConfig, read_shape
+from vrdjax.tasks.shared.backbone import SHAPES, PretrainedConfig, read_shape
 from vrdjax.training.state import weights_of
 
 KINDS = {bert.BertShape: (bert, bert.Bert), resnet.ResNetShape: (resnet, resnet.ResNet)}

@@ -7,10 +7,10 @@ import pytest
 import vrdjax
 from tests import support
 from tests.support import NETWORKS, run
-from vrdjax.data.clips import clip_samples
-from vrdjax.data.frames import segment_starts
+from vrdjax.records.frames import segment_starts
 from vrdjax.tasks.action import views
 from vrdjax.tasks.action.config import ActionConfig, InferenceConfig, VideoConfig
+from vrdjax.tasks.action.data import clip_samples
 
 SETTINGS = {
     "backbone.pretrained": NETWORKS / "resnet-basic",

@@ -8,9 +8,9 @@ import vrdjax
 from benchmarks import stand_ins
 from tests import support
 from tests.support import NETWORKS, run
-from vrdjax.data.choices import read_choices
-from vrdjax.data.questions import read_questions
-from vrdjax.data.records import Records
+from vrdjax.records.folder import Records
+from vrdjax.tasks.qa.data import read_questions
+from vrdjax.tasks.shared.choices import read_choices
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.state import Blueprint
 

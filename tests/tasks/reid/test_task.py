@@ -6,8 +6,8 @@ from PIL import Image
 import vrdjax
 from tests import support
 from tests.support import NETWORKS, run
-from vrdjax.data.people import Person, people_samples
-from vrdjax.data.records import Records
+from vrdjax.records.folder import Records
+from vrdjax.tasks.reid.data import Person, people_samples
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.distributed import make_mesh
 from vrdjax.training.export import read_export

@@ -1,7 +1,7 @@
 import numpy as np
 
-from vrdjax.data.video_records import VideoStatistics
 from vrdjax.structures import Vocabulary
+from vrdjax.tasks.relation.data.records import VideoStatistics
 from vrdjax.tasks.relation.weights import from_data, transferred
 
 VOCABULARY = Vocabulary(("cat", "dog"), ("bite", "chase"))

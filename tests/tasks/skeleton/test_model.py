@@ -6,8 +6,8 @@ import pytest
 from flax import nnx
 from scipy.spatial.transform import Rotation
 
-from vrdjax.data.skeletons.graphs import GRAPHS, Graph
 from vrdjax.tasks.skeleton.config import AugmentConfig
+from vrdjax.tasks.skeleton.data.graphs import GRAPHS, Graph
 from vrdjax.tasks.skeleton.model import GraphConvolution, TemporalConvolution, scale_graphs
 from vrdjax.tasks.skeleton.poses import Body, Poses, resampled
 from vrdjax.tasks.skeleton.streams import stream_of

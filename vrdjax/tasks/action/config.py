@@ -5,8 +5,8 @@ from typing import Annotated
 import msgspec
 from ml_collections import ConfigDict
 
-from vrdjax.tasks.backbone import BackboneConfig
-from vrdjax.tasks.classifier import LossConfig
+from vrdjax.tasks.shared.backbone import BackboneConfig
+from vrdjax.tasks.shared.classifier import LossConfig
 from vrdjax.training.config import (
     AboveZero,
     Config,

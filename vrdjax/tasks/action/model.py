@@ -15,7 +15,7 @@ from vrdjax.nn.pretrained.resnet import Unit
 from vrdjax.nn.transformer import EncoderLayer
 from vrdjax.tasks.action import views
 from vrdjax.tasks.action.config import ActionConfig
-from vrdjax.tasks.backbone import BackboneFacts, build_backbone
+from vrdjax.tasks.shared.backbone import BackboneFacts, build_backbone
 
 
 class Clips(NamedTuple):

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from flax import nnx
 
-from vrdjax.data.clips import ClipFacts
-from vrdjax.data.examples import Example
-from vrdjax.data.frames import Frames, segment_starts
-from vrdjax.data.json_files import convert
+from vrdjax.io.json_files import convert
+from vrdjax.records.examples import Example
+from vrdjax.records.frames import Frames, segment_starts
 from vrdjax.tasks.action.config import ActionConfig
+from vrdjax.tasks.action.data import ClipFacts
 from vrdjax.tasks.action.model import ActionModel, Clips
 from vrdjax.tasks.action.views import canvas_size
-from vrdjax.tasks.backbone import BackboneFacts, backbone_weights, pace_in, with_backbone
-from vrdjax.tasks.classifier import Case, Classifier
+from vrdjax.tasks.shared.backbone import BackboneFacts, backbone_weights, pace_in, with_backbone
+from vrdjax.tasks.shared.classifier import Case, Classifier
 from vrdjax.training.config import checked
 from vrdjax.training.state import compute_dtype
 from vrdjax.training.task import Pace, Weights

@@ -5,9 +5,9 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, PRNGKeyArray, UInt8
 
-from vrdjax.data.frames import shrunk
 from vrdjax.nn import images
 from vrdjax.nn.fisheye import Camera
+from vrdjax.records.frames import shrunk
 from vrdjax.tasks.action.config import ActionConfig, CameraConfig
 
 Canvas = UInt8[Array, "segment frame height width 3"]  # the whole picture, resized by the host

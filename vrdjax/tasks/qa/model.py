@@ -10,15 +10,15 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float, Int, Shaped
 
-from vrdjax.data.question_records import QuestionFacts
 from vrdjax.nn import images
 from vrdjax.nn.dropout import batch_dropout
 from vrdjax.nn.mlp import MLP
 from vrdjax.nn.normalisation import BatchNorm
 from vrdjax.nn.pretrained.bert import Bert, BertShape
 from vrdjax.nn.transformer import MASKED
-from vrdjax.tasks.backbone import BackboneFacts, build_backbone
 from vrdjax.tasks.qa.config import QaConfig
+from vrdjax.tasks.qa.records import QuestionFacts
+from vrdjax.tasks.shared.backbone import BackboneFacts, build_backbone
 
 FREQUENCIES = np.pi * np.array([0.5, 1, 2, 4], np.float32)  # that encode a token's time and place
 POOLINGS: dict[str, Any] = {"mean": jnp.mean, "max": jnp.max, "logsumexp": jax.nn.logsumexp}

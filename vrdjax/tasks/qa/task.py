@@ -8,19 +8,19 @@ import numpy as np
 import tokenizers
 from flax import nnx
 
-from vrdjax.data.examples import Example
-from vrdjax.data.frames import Frames, segment_starts
-from vrdjax.data.json_files import convert
-from vrdjax.data.question_records import QuestionFacts, questions_in
-from vrdjax.data.questions import Question
 from vrdjax.errors import InputError, located
 from vrdjax.geometry import Floats
+from vrdjax.io.json_files import convert
 from vrdjax.nn.pretrained import bert, hub
 from vrdjax.progress import note
-from vrdjax.tasks import backbone
-from vrdjax.tasks.classifier import Case, Classifier
+from vrdjax.records.examples import Example
+from vrdjax.records.frames import Frames, segment_starts
 from vrdjax.tasks.qa.config import QaConfig
+from vrdjax.tasks.qa.data import Question
 from vrdjax.tasks.qa.model import Inputs, QaFacts, QaModel
+from vrdjax.tasks.qa.records import QuestionFacts, questions_in
+from vrdjax.tasks.shared import backbone
+from vrdjax.tasks.shared.classifier import Case, Classifier
 from vrdjax.training.config import checked
 from vrdjax.training.state import compute_dtype
 from vrdjax.training.task import Pace, Weights

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 from ml_collections import ConfigDict
 
-from vrdjax.tasks.backbone import BackboneConfig
+from vrdjax.tasks.shared.backbone import BackboneConfig
 from vrdjax.training.config import (
     AboveZero,
     Config,

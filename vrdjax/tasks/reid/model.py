@@ -12,9 +12,9 @@ from jaxtyping import Array, Float, Int
 from vrdjax.nn.convolution import GeM
 from vrdjax.nn.normalisation import BatchNorm
 from vrdjax.nn.pretrained.vit import ViT, ViTLayer, ViTShape
-from vrdjax.tasks.backbone import BackboneFacts, build_backbone
 from vrdjax.tasks.reid.config import ReidConfig
 from vrdjax.tasks.reid.loss import unit
+from vrdjax.tasks.shared.backbone import BackboneFacts, build_backbone
 
 SHIFT = 5  # patches, before the shuffle
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from vrdjax.data.people import Person
 from vrdjax.errors import InputError
 from vrdjax.geometry import Floats
-from vrdjax.metrics import reranking
+from vrdjax.tasks.reid import reranking
 from vrdjax.tasks.reid.config import InferenceConfig
+from vrdjax.tasks.reid.data import Person
 
 
 def ranked(

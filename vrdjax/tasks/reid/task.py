@@ -12,27 +12,27 @@ from flax import nnx
 from jaxtyping import Array, Float, Int, UInt8
 from PIL import Image
 
-from vrdjax.data.examples import Example
-from vrdjax.data.frames import Frames, resized
-from vrdjax.data.json_files import convert
-from vrdjax.data.people import PeopleFacts, Person, Picture, labels_of
-from vrdjax.data.rankings import Ranking, write_ranking
-from vrdjax.data.records import Records
 from vrdjax.errors import InputError
-from vrdjax.files import PathLike
 from vrdjax.geometry import Floats
-from vrdjax.metrics.retrieval import retrieval_scores
+from vrdjax.io.files import PathLike
+from vrdjax.io.json_files import convert
 from vrdjax.nn import images
 from vrdjax.nn.losses import cross_entropy
-from vrdjax.tasks.backbone import BackboneFacts, backbone_weights, pace_in, with_backbone
+from vrdjax.records.examples import Example
+from vrdjax.records.folder import Records
+from vrdjax.records.frames import Frames, resized
 from vrdjax.tasks.reid.config import AugmentConfig, ReidConfig
+from vrdjax.tasks.reid.data import PeopleFacts, Person, Picture, labels_of
 from vrdjax.tasks.reid.loss import circle_loss, triplet_loss
+from vrdjax.tasks.reid.metrics import retrieval_scores
 from vrdjax.tasks.reid.model import ReidModel
+from vrdjax.tasks.reid.predictions import Ranking, write_ranking
 from vrdjax.tasks.reid.ranking import ranked
+from vrdjax.tasks.shared.backbone import BackboneFacts, backbone_weights, pace_in, with_backbone
+from vrdjax.tasks.shared.transfer import adopted
 from vrdjax.training.config import checked
 from vrdjax.training.state import compute_dtype
 from vrdjax.training.task import Pace, Weights
-from vrdjax.training.transfer import adopted
 
 
 class ReidFacts(PeopleFacts, frozen=True):

@@ -8,12 +8,12 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
-from vrdjax.data.video_records import VideoFacts
 from vrdjax.nn.mlp import MLP
 from vrdjax.nn.roi_pool import max_pool
 from vrdjax.nn.transformer import EncoderLayer, stacked, through_layers
 from vrdjax.tasks.relation.batch import Tracklets
 from vrdjax.tasks.relation.config import ModelConfig
+from vrdjax.tasks.relation.data.records import VideoFacts
 
 
 class Encoded(NamedTuple):

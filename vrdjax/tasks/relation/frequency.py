@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from vrdjax.geometry import Floats, overlap
-from vrdjax.metrics.relation import ranked
 from vrdjax.structures import Relation, Triplet, Video, Vocabulary
+from vrdjax.tasks.relation.metrics.relation import ranked
 
 SMOOTHING = 1e-3
 

@@ -12,28 +12,28 @@ from flax import nnx
 from jaxtyping import Array
 
 from vrdjax import limits
-from vrdjax.data.examples import Example
-from vrdjax.data.json_files import convert
-from vrdjax.data.predictions import write_predictions
-from vrdjax.data.records import Records
-from vrdjax.data.splits import find_split, resolve_split
-from vrdjax.data.video_records import VideoFacts, VideoStatistics, video_from_example
 from vrdjax.errors import InputError, located
-from vrdjax.files import PathLike
 from vrdjax.geometry import Span
-from vrdjax.metrics.relation import Tallies, relation_scores, tally_video
+from vrdjax.io.files import PathLike
+from vrdjax.io.json_files import convert
+from vrdjax.records.examples import Example
+from vrdjax.records.folder import Records
+from vrdjax.records.splits import find_split, resolve_split
 from vrdjax.structures import Relation, Video
 from vrdjax.tasks.relation import weights as vocabulary_weights
+from vrdjax.tasks.relation.augmentation import training_clip
 from vrdjax.tasks.relation.batch import Batch, for_each_video, stack_padded, tracklet_arrays
-from vrdjax.tasks.relation.clips import training_clip
 from vrdjax.tasks.relation.config import RelationConfig
-from vrdjax.tasks.relation.head import QueryHead
+from vrdjax.tasks.relation.data.predictions import write_predictions
+from vrdjax.tasks.relation.data.records import VideoFacts, VideoStatistics, video_from_example
+from vrdjax.tasks.relation.metrics.relation import Tallies, relation_scores, tally_video
 from vrdjax.tasks.relation.pairs.head import PairHead
-from vrdjax.tasks.relation.triplets import Triplets, merge_members, to_relations
+from vrdjax.tasks.relation.queries.head import QueryHead
+from vrdjax.tasks.relation.queries.triplets import Triplets, merge_members, to_relations
+from vrdjax.tasks.shared.transfer import report_fresh
 from vrdjax.training.config import checked
 from vrdjax.training.state import compute_dtype
 from vrdjax.training.task import Pace, Weights
-from vrdjax.training.transfer import report_fresh
 
 
 def make_task(settings: Mapping[str, Any], facts: Mapping[str, Any]) -> "RelationTask":

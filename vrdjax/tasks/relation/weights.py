@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vrdjax.data.video_records import VideoStatistics
 from vrdjax.structures import Vocabulary, plain_name
+from vrdjax.tasks.relation.data.records import VideoStatistics
 from vrdjax.tasks.relation.frequency import SMOOTHING, predicate_frequencies
 from vrdjax.tasks.relation.pairs.model import shared_words
 from vrdjax.training.task import Weights

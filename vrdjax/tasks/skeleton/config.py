@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from ml_collections import ConfigDict
 
-from vrdjax.tasks.classifier import LossConfig
+from vrdjax.tasks.shared.classifier import LossConfig
 from vrdjax.training.config import Config, Fraction, NonNegative, Positive, Rate, Section, editable
 
 Stream = Literal["joint", "bone", "velocity", "bone_velocity", "angular"]

@@ -14,12 +14,12 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float, Int
 
-from vrdjax.data.skeletons.graphs import Graph
-from vrdjax.data.skeletons.records import SkeletonFacts
 from vrdjax.nn.convolution import pointwise
 from vrdjax.nn.dropout import batch_dropout
 from vrdjax.nn.normalisation import BatchNorm
 from vrdjax.tasks.skeleton.config import ModelConfig
+from vrdjax.tasks.skeleton.data.graphs import Graph
+from vrdjax.tasks.skeleton.data.records import SkeletonFacts
 from vrdjax.tasks.skeleton.poses import Poses
 from vrdjax.tasks.skeleton.streams import stream_of
 

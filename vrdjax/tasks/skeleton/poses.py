@@ -6,9 +6,9 @@ import numpy as np
 from jaxtyping import Bool, Float
 from scipy.spatial.transform import Rotation
 
-from vrdjax.data.skeletons.graphs import Graph
 from vrdjax.geometry import Floats
 from vrdjax.tasks.skeleton.config import AugmentConfig
+from vrdjax.tasks.skeleton.data.graphs import Graph
 
 BONES_IN_A_UNIT = 4  # so that a body is about two units tall
 

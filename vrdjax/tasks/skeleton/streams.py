@@ -6,8 +6,8 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
-from vrdjax.data.skeletons.graphs import Graph
 from vrdjax.tasks.skeleton.config import Stream
+from vrdjax.tasks.skeleton.data.graphs import Graph
 
 Joints = Float[Array, "... frame joint 3"]
 

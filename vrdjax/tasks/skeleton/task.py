@@ -10,12 +10,12 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array
 
-from vrdjax.data.examples import Example
-from vrdjax.data.json_files import convert
-from vrdjax.data.skeletons.records import SkeletonFacts
 from vrdjax.errors import InputError
-from vrdjax.tasks.classifier import Case, Classifier
+from vrdjax.io.json_files import convert
+from vrdjax.records.examples import Example
+from vrdjax.tasks.shared.classifier import Case, Classifier
 from vrdjax.tasks.skeleton.config import SkeletonConfig
+from vrdjax.tasks.skeleton.data.records import SkeletonFacts
 from vrdjax.tasks.skeleton.model import SkeletonModel
 from vrdjax.tasks.skeleton.poses import Body, Poses, padded, resampled
 from vrdjax.training.config import checked

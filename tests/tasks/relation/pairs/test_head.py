@@ -6,8 +6,8 @@ from vrdjax.data_prep import scenes as park
 from vrdjax.data_prep import vidor_shaped
 
 import vrdjax
-from tests.tasks.relation.test_clips import STRETCH, VIDEO, VOCABULARY
-from vrdjax.tasks.relation.clips import training_clip
+from tests.tasks.relation.test_augmentation import STRETCH, VIDEO, VOCABULARY
+from vrdjax.tasks.relation.augmentation import training_clip
 from vrdjax.tasks.relation.config import AugmentConfig, PairConfig
 from vrdjax.tasks.relation.pairs.batch import training_windows
 

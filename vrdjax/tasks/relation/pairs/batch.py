@@ -7,8 +7,8 @@ from jaxtyping import Float, Int
 
 from vrdjax.geometry import Span
 from vrdjax.structures import Video
+from vrdjax.tasks.relation.augmentation import Clip
 from vrdjax.tasks.relation.batch import sampled_boxes
-from vrdjax.tasks.relation.clips import Clip
 from vrdjax.tasks.relation.config import PairConfig
 
 MIN_COVERAGE = 0.6  # of a window, by a relation that is true in it

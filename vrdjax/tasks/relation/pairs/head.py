@@ -10,12 +10,12 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
-from vrdjax.data.video_records import VideoFacts
 from vrdjax.geometry import Span
 from vrdjax.structures import Video
+from vrdjax.tasks.relation.augmentation import Clip
 from vrdjax.tasks.relation.batch import Batch, Tracklets, stack_padded
-from vrdjax.tasks.relation.clips import Clip
 from vrdjax.tasks.relation.config import RelationConfig
+from vrdjax.tasks.relation.data.records import VideoFacts
 from vrdjax.tasks.relation.pairs.batch import (
     Trajectories,
     Windows,
@@ -24,7 +24,7 @@ from vrdjax.tasks.relation.pairs.batch import (
 )
 from vrdjax.tasks.relation.pairs.model import PairModel
 from vrdjax.tasks.relation.pairs.spans import best_spans, cell_chances
-from vrdjax.tasks.relation.triplets import Triplets
+from vrdjax.tasks.relation.queries.triplets import Triplets
 
 
 class PairHead:

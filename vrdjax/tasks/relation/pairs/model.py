@@ -12,12 +12,12 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float, Int
 
-from vrdjax.data.video_records import VideoFacts
 from vrdjax.geometry import Floats
 from vrdjax.nn.dropout import dropout
 from vrdjax.nn.transformer import stacked
 from vrdjax.tasks.relation.batch import Tracklets
 from vrdjax.tasks.relation.config import ModelConfig, PairConfig
+from vrdjax.tasks.relation.data.records import VideoFacts
 from vrdjax.tasks.relation.encoder import Encoder
 from vrdjax.tasks.relation.pairs.batch import Trajectories
 from vrdjax.tasks.relation.pairs.features import FEATURE_DIM, pair_features, window_boxes

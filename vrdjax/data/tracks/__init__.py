@@ -1,1 +1,0 @@
-"""The forms in which detections and tracks are saved."""

@@ -1,0 +1,1 @@
+"""Bytes to values: JSON, tables, archives, pickles, images and video. No JAX."""

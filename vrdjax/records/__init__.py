@@ -1,0 +1,1 @@
+"""TFRecords with TFDS metadata, their manifests and splits, and the loader. No JAX."""

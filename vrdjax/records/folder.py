@@ -1,0 +1,173 @@
+"""A folder of sharded TFRecords with TFDS metadata, and an index for reading them at random."""
+
+import functools
+import hashlib
+import os
+import pathlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import msgspec
+from etils import epath
+
+from vrdjax.errors import InputError, located
+from vrdjax.io.files import PathLike, as_path
+from vrdjax.io.json_files import decode
+from vrdjax.records import tfrecord
+from vrdjax.records.examples import Example, example_parser
+from vrdjax.records.manifest import read_manifest, write_manifest
+from vrdjax.records.splits import resolve_split
+
+Statistics = TypeVar("Statistics")
+Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
+
+
+class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
+    """What the index knows of a record."""
+
+    id: str
+    sizes: tuple[Count, ...]  # of each training example in the record, for bucketing
+    offset: Count = 0
+    group: str = ""  # its identity or class, for batches that take several of each
+
+
+class Shard(msgspec.Struct):
+    file: str
+    digest: str
+    length: Count
+    entries: list[Entry]
+
+
+class _Index(msgspec.Struct):
+    task: str
+    facts: dict[str, Any]
+    statistics: msgspec.Raw  # large, and decoded only by those who need it
+    splits: dict[str, list[Shard]]
+
+
+class Address(NamedTuple):
+    shard: str
+    position: int
+    entry: Entry
+
+
+@functools.cache
+def tfds() -> Any:
+    """TensorFlow Datasets, which is slow to import and would otherwise look for a cloud."""
+    os.environ.setdefault("NO_GCE_CHECK", "true")
+    import tensorflow_datasets
+
+    return tensorflow_datasets
+
+
+def shard_name(split: str, number: int, count: int) -> str:
+    return f"vrdjax-{split}.tfrecord-{number:05d}-of-{count:05d}"
+
+
+def write_shard(
+    path: pathlib.Path, features: Any, records: Iterable[tuple[Entry, Example]]
+) -> Shard:
+    """Equal records give equal bytes, so a run can resume on records that were prepared again."""
+    serializer = tfds().core.example_serializer.ExampleSerializer(features.get_serialized_info())
+    entries, digest = [], hashlib.sha256()
+    with path.open("wb") as file:
+        for entry, example in records:
+            message = serializer.get_tf_example(features.encode_example(example))
+            payload = message.SerializeToString(deterministic=True)
+            entries.append(msgspec.structs.replace(entry, offset=file.tell()))
+            with located(entry.id):
+                tfrecord.write_record(file, payload)
+            digest.update(payload)
+        return Shard(path.name, digest.hexdigest()[:16], file.tell(), entries)
+
+
+def write_index(
+    folder: pathlib.Path,
+    task: str,
+    features: Any,
+    splits: Mapping[str, list[Shard]],
+    facts: Any,
+    statistics: Any,
+) -> None:
+    """Finish a folder of shards. A model keeps the `facts`; `statistics` only start or score it."""
+    split_infos = [
+        tfds().core.SplitInfo(
+            name=split,
+            shard_lengths=[len(shard.entries) for shard in shards],
+            num_bytes=sum(shard.length for shard in shards),
+        )
+        for split, shards in splits.items()
+    ]
+    tfds().folder_dataset.write_metadata(
+        data_dir=folder, features=features, split_infos=split_infos, check_data=False
+    )
+    encoded = msgspec.Raw(msgspec.json.encode(statistics))
+    index = _Index(task, msgspec.to_builtins(facts), encoded, dict(splits))
+    write_manifest(folder, "records", index, checksums=False)  # each record has its own
+
+
+class Records:
+    """A folder that `vrdjax prepare` wrote."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = as_path(path)
+        index = read_manifest(self.path, "records", _Index)
+        self.task, self.splits = index.task, index.splits
+        self.facts, self._statistics = index.facts, index.statistics
+        # Not left to a reading thread: while TFDS loads, it breaks every other thread's imports.
+        self._parse = _parser(self.path)
+
+    def require_task(self, task: str) -> None:
+        if self.task != task:
+            raise InputError(f"{self.path} is for the task {self.task}, not {task}")
+
+    def statistics(self, schema: type[Statistics]) -> Statistics:
+        with located(self.path):
+            return decode(self._statistics, schema)
+
+    def addresses(self, split: str) -> Sequence[Address]:
+        """The records of a split, or of a part such as `test[::2]`, sorted by id."""
+        with located(self.path):
+            name, part = resolve_split(split, self.splits)
+        addresses = [
+            Address(shard.file, position, entry)
+            for shard in self.splits[name]
+            for position, entry in enumerate(shard.entries)
+        ]
+        return sorted(addresses, key=lambda address: address.entry.id)[part]
+
+    def read(self, address: Address) -> Example:
+        path = self.path / address.shard
+        try:
+            with path.open("rb") as file:
+                file.seek(address.entry.offset)
+                payload = tfrecord.read_record(file)
+        except InputError as error:
+            raise InputError(
+                f"{path}: record {address.position} ({address.entry.id}): {error}; "
+                "run `vrdjax prepare` again"
+            ) from None
+        return self._parse(payload)
+
+    def fingerprint(self, split: str) -> str:
+        """Equal for equal data, wherever it is kept."""
+        contents = msgspec.json.encode([self.facts, [each.digest for each in self._shards(split)]])
+        return hashlib.sha256(contents).hexdigest()[:16]
+
+    def size(self, split: str) -> int:
+        """In bytes."""
+        return sum(shard.length for shard in self._shards(split))
+
+    def _shards(self, split: str) -> list[Shard]:
+        with located(self.path):
+            return self.splits[resolve_split(split, self.splits)[0]]
+
+
+def _parser(folder: epath.Path) -> Callable[[bytes], Example]:
+    try:
+        features = tfds().features.FeatureConnector.from_config(os.fspath(folder))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"{folder / 'features.json'} is damaged ({error}); run `vrdjax prepare` again"
+        ) from None
+    return example_parser(features)

@@ -1,0 +1,1 @@
+"""Annotations, predictions and records. No JAX."""

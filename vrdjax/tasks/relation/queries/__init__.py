@@ -1,0 +1,1 @@
+"""The paper's decoder, with its targets and loss."""

@@ -1,0 +1,86 @@
+"""Tracks in the JSON form of the challenge's object task."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from vrdjax.errors import InputError, located
+from vrdjax.geometry import Floats
+from vrdjax.io.files import PathLike, new_file
+from vrdjax.io.json_files import decode
+from vrdjax.structures import APPEARANCE_POINTS, Track, Tracklet
+from vrdjax.tracks import checks
+from vrdjax.tracks.checks import Box, Frame, Name, Score
+
+Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
+
+
+class _Entry(msgspec.Struct, omit_defaults=True):
+    category: Name
+    trajectory: dict[str, Box]
+    score: Score | msgspec.UnsetType = msgspec.UNSET
+    tid: Any = None
+    appearance: list[list[float]] | None = None
+    class_probabilities: dict[str, Probability] | None = None
+
+
+def decode_tracks(text: bytes) -> list[Track]:
+    """One video's list of entries."""
+    tracks = []
+    for position, entry in enumerate(decode(text, list[_Entry])):
+        if entry.trajectory:
+            with located(f"entry {position}"):
+                tracks.append(_track(entry, position))
+    return tracks
+
+
+def _track(entry: _Entry, position: int) -> Track:
+    try:
+        numbers = [int(key) for key in entry.trajectory]
+        frames = np.array(msgspec.convert(numbers, list[Frame]))
+    except ValueError as error:
+        raise InputError(f"the keys of `trajectory` must be frame numbers ({error})") from None
+    order = np.argsort(frames)
+    boxes = checks.as_boxes(list(entry.trajectory.values()), numbers)[order]
+    checks.require_pixels(boxes)
+    has_id = isinstance(entry.tid, int) and abs(entry.tid) < 2**31
+    track = Track(
+        entry.category,
+        frames[order],
+        boxes,
+        1.0 if entry.score is msgspec.UNSET else entry.score,
+        entry.tid if has_id else position,
+        _appearance(entry.appearance) if entry.appearance else None,
+        entry.class_probabilities,
+    )
+    checks.require_rising(track)
+    return track
+
+
+def _appearance(rows: list[list[float]]) -> Floats:
+    if len({len(row) for row in rows}) > 1 or not rows[0]:
+        raise InputError("the rows of `appearance` must have one width")
+    return checks.as_features(rows)
+
+
+def write_tracks(path: PathLike, videos: Mapping[str, Iterable[Tracklet]]) -> None:
+    results = {name: [_encoded(each) for each in tracklets] for name, tracklets in videos.items()}
+    with new_file(path) as file:
+        file.write(msgspec.json.encode({"version": "VERSION 1.0", "results": results}))
+
+
+def _encoded(tracklet: Tracklet) -> msgspec.Raw:
+    boxes = enumerate(tracklet.boxes.astype(float).round(2).tolist(), tracklet.begin)
+    entry = _Entry(
+        tracklet.category,
+        {str(frame): box for frame, box in boxes},
+        tracklet.score,
+        tracklet.id,
+        class_probabilities=dict(tracklet.probabilities or {}) or None,
+    )
+    if tracklet.appearance is not None:
+        rows = tracklet.appearance_at(min(len(tracklet.appearance), APPEARANCE_POINTS))
+        entry.appearance = rows.astype(float).round(4).tolist()
+    return msgspec.Raw(msgspec.json.encode(entry))

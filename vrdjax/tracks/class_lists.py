@@ -1,0 +1,47 @@
+"""The object classes of the public data sets, in the order of their numbers."""
+
+# Classes are in the order of the tracklet files that the paper's authors released.
+VIDOR_CLASSES = tuple(
+    """
+    bread cake dish fruits vegetables crab backpack camera cellphone handbag laptop suitcase
+    ball/sports_ball bat frisbee racket skateboard ski snowboard surfboard toy baby_seat bottle
+    chair cup electric_fan faucet microwave oven refrigerator screen/monitor sink sofa stool
+    table toilet guitar piano baby_walker bench stop_sign traffic_light aircraft bicycle
+    bus/truck car motorcycle scooter train watercraft bird chicken duck penguin fish stingray
+    crocodile snake turtle antelope bear camel cat cattle/cow dog elephant hamster/rat horse
+    kangaroo leopard lion panda pig rabbit sheep/goat squirrel tiger adult baby child
+    """.split()
+)
+
+
+VIDVRD_CLASSES = tuple(
+    """
+    airplane antelope bear bicycle bird bus car cattle dog domestic_cat elephant fox giant_panda
+    hamster horse lion lizard monkey motorcycle rabbit red_panda sheep snake squirrel tiger
+    train turtle watercraft whale zebra ball frisbee sofa skateboard person
+    """.split()
+)
+
+PKU_CLASSES = tuple(
+    """
+    lion bear domestic_cat elephant motorcycle giant_panda frisbee watercraft bicycle train
+    zebra antelope turtle bus sofa airplane bird monkey cattle tiger dog squirrel rabbit car
+    snake hamster lizard whale red_panda fox person ball sheep skateboard horse
+    """.split()
+)
+
+NPY_CLASSES = {"vidvrd": VIDVRD_CLASSES, "vidor": VIDOR_CLASSES, "pku": PKU_CLASSES}
+
+# By category_id, from 1.
+COCO_CLASSES = tuple(
+    """
+    person bicycle car motorcycle airplane bus train truck boat traffic_light fire_hydrant
+    street_sign stop_sign parking_meter bench bird cat dog horse sheep cow elephant bear zebra
+    giraffe hat backpack umbrella shoe eye_glasses handbag tie suitcase frisbee skis snowboard
+    sports_ball kite baseball_bat baseball_glove skateboard surfboard tennis_racket bottle plate
+    wine_glass cup fork knife spoon bowl banana apple sandwich orange broccoli carrot hot_dog
+    pizza donut cake chair couch potted_plant bed mirror dining_table window desk toilet door tv
+    laptop mouse remote keyboard cell_phone microwave oven toaster sink refrigerator blender
+    book clock vase scissors teddy_bear hair_drier toothbrush
+    """.split()
+)
