@@ -1,4 +1,4 @@
-"""`python -m benchmarks [model] [commands] [tracking] [tasks] [reranking] [kernels]`"""
+"""`python -m benchmarks [model] [commands] [tracking] [tasks] [reranking]`"""
 
 import argparse
 import os
@@ -8,7 +8,7 @@ import tempfile
 from benchmarks import commands, model, tasks
 from benchmarks.processes import call
 
-PARTS = ("model", "commands", "tracking", "tasks", "reranking", "kernels")
+PARTS = ("model", "commands", "tracking", "tasks", "reranking")
 
 
 def main() -> None:
@@ -29,7 +29,6 @@ def main() -> None:
     parser.add_argument(
         "--configs", nargs="+", default=tasks.CONFIGS, choices=tasks.CONFIGS, help="for `tasks`"
     )
-    parser.add_argument("--gpu-spec", type=path, metavar="FILE", help="XLA's, for `kernels`")
     arguments = parser.parse_args()
 
     hardware = call("benchmarks.throughput", "hardware")
@@ -58,12 +57,6 @@ def main() -> None:
             reranking.compare(scratch, arguments.torchreid)
         elif "reranking" in arguments.parts:
             print("reranking: not measured; give --torchreid DIR")
-        if "kernels" in arguments.parts and arguments.gpu_spec:
-            for size in arguments.batch_sizes or (4, 32):
-                folder = scratch / f"kernels-{size}"
-                print(call("benchmarks.kernels", "survey", folder, arguments.gpu_spec, size))
-        elif "kernels" in arguments.parts:
-            print("kernels: not counted; give --gpu-spec FILE")
 
 
 if __name__ == "__main__":

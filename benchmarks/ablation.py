@@ -11,7 +11,8 @@ import numpy as np
 
 import vrdjax
 from vrdjax.records.folder import Records
-from vrdjax.training.inference import Predictor, score_split
+from vrdjax.tasks.relation.metrics.relation import relation_scores, tally_video
+from vrdjax.training.inference import Predictor, read_items
 
 HALVES = {"development": "test[::2]", "other": "test[1::2]"}
 VARIANTS = {
@@ -21,11 +22,17 @@ VARIANTS = {
 }
 
 
+def scores_of(members: Sequence[Predictor], records: Records, split: str) -> dict[str, float]:
+    videos = read_items(members[0].task, records, split, annotated=True)
+    found = vrdjax.Model(members).predict_videos(videos, challenge=True)
+    return relation_scores([tally_video(video.relations, ranking) for video, ranking in found])
+
+
 def print_row(name: str, trials: Sequence[Sequence[Predictor]], records: Records) -> None:
     """Mean and standard deviation, over trials that are each a model or an ensemble."""
     cells = []
     for split in HALVES.values():
-        scores = [score_split(members, records, split) for members in trials]
+        scores = [scores_of(members, records, split) for members in trials]
         for key in ("mAP", "R@50", "P@5"):
             values = [each[key] for each in scores]
             spread = f" ± {np.std(values, ddof=1):.1f}" if len(values) > 1 else ""
@@ -39,6 +46,7 @@ def main() -> None:
     parser.add_argument("--out", required=True, type=pathlib.Path, metavar="DIR")
     arguments = parser.parse_args()
 
+    vrdjax.tune_process()
     models = {}
     for name, (seeds, overrides) in VARIANTS.items():
         runs = [arguments.out / f"{name.replace(' ', '-')}-{seed}" for seed in range(seeds)]

@@ -28,7 +28,9 @@ def pretrained(config: Any, shape: Any) -> nn.Module:
         )
     for name, weight in model.named_parameters():
         layer = re.search(r"(?:layers?|stages)\.(\d+)", name)
-        weight.requires_grad = bool(config.pace(f"layers/{layer[1] if layer else 0}/").rate)
+        weight.requires_grad = bool(
+            config.rate_multiplier(f"layers/{layer[1] if layer else 0}/").rate
+        )
     return model.to(memory_format=torch.channels_last)
 
 
@@ -37,7 +39,7 @@ class Pictures(nn.Module):
 
     def __init__(self, task: Any) -> None:
         super().__init__()
-        self.backbone = pretrained(task.config.backbone, task.facts.backbone.shape)
+        self.backbone = pretrained(task.config.backbone, task.metadata.backbone.shape)
         self.config, self.classifier = task.config, nn.LazyLinear(len(CLASSES))
 
     def grids(self, pixels: Tensor) -> Tensor:
@@ -60,8 +62,11 @@ class Pictures(nn.Module):
 class ClipBert(Pictures):
     def __init__(self, task: Any) -> None:
         super().__init__(task)
-        self.text = pretrained(task.config.text, task.facts.text)
-        self.content, self.classifier = nn.LazyLinear(task.facts.text.hidden_size), nn.LazyLinear(1)
+        self.text = pretrained(task.config.text, task.metadata.text)
+        self.content, self.classifier = (
+            nn.LazyLinear(task.metadata.text.hidden_size),
+            nn.LazyLinear(1),
+        )
 
     def forward(
         self, words: Tensor, segments: Tensor, valid: Tensor, clips: Tensor, _: Tensor
@@ -119,7 +124,7 @@ class Skeletons(nn.Module):
         super().__init__()
         widths, sizes = (
             task.config.model.widths,
-            (task.config.model.graphs, task.facts.graph.joints),
+            (task.config.model.graphs, task.metadata.graph.joints),
         )
         blocks = (
             GraphBlock(*pair, *sizes) for pair in zip([widths[0], *widths], widths, strict=False)

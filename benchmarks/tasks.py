@@ -50,7 +50,7 @@ def generated(config: str, batch_size: int | None) -> tuple[Any, Any]:
     size = settings["train"]["batch_size"] = batch_size or settings["train"]["batch_size"]
     settings.pop("inference", None)
     graph, people = ("kinect", 1) if config == "nucla" else ("coco", 2)
-    facts = {
+    metadata = {
         "reid": {"identities": CLASSES},
         "action": {"classes": CLASSES, "frame_size": (256, 256)},
         "skeleton": {
@@ -62,7 +62,7 @@ def generated(config: str, batch_size: int | None) -> tuple[Any, Any]:
         "qa": {"options": 4, "has_frames": True, "feature_dim": 0},
     }
     task, rng = (
-        make_task(settings, msgspec.to_builtins(facts[settings["task"]])),
+        make_task(settings, msgspec.to_builtins(metadata[settings["task"]])),
         np.random.default_rng(0),
     )
 
@@ -91,9 +91,9 @@ def measure(config: str, batch_size: int | None) -> list[float]:
     import jax
 
     from vrdjax.training import distributed
-    from vrdjax.training.memory import reusing_memory
-    from vrdjax.training.state import Blueprint, blank_state, random_weights
+    from vrdjax.training.state import AbstractModel, blank_state, random_weights
     from vrdjax.training.step import make_step
+    from vrdjax.training.tuning import tune_process
 
     def train() -> None:
         nonlocal state
@@ -103,14 +103,13 @@ def measure(config: str, batch_size: int | None) -> list[float]:
     def predict() -> None:
         jax.block_until_ready(infer(state.weights, getattr(batch, "inputs", batch)))
 
-    distributed.configure_runtime()
-    with reusing_memory():  # as `vrdjax.train` does, and prediction does not
-        task, batch = generated(config, batch_size)
-        blueprint, batch = Blueprint(task), jax.device_put(batch)
-        weights = task.initial_weights(random_weights(task), None)
-        state = blank_state(task, blueprint)._replace(weights=weights)
-        step = make_step(task, blueprint, distributed.make_mesh(jax.devices()[:1]))
-        step = step.lower(state, batch).compile()
-        trains = rate(train, len(batch.seeds))
-    infer = jax.jit(lambda weights, inputs: task.infer(blueprint(weights), inputs))
+    tune_process()  # as the command does
+    task, batch = generated(config, batch_size)
+    abstract, batch = AbstractModel(task), jax.device_put(batch)
+    weights = task.initial_weights(random_weights(task), None)
+    state = blank_state(task, abstract)._replace(weights=weights)
+    step = make_step(task, abstract, distributed.make_mesh(jax.devices()[:1]))
+    step = step.lower(state, batch).compile()
+    trains = rate(train, len(batch.seeds))
+    infer = jax.jit(lambda weights, inputs: task.infer(abstract(weights), inputs))
     return [trains, rate(predict, len(batch.seeds))]

@@ -23,12 +23,14 @@ def hardware() -> str:
 
 def our_prediction(model: str, records: str) -> list[float]:
     """The first pass, which compiles, and the second."""
+    vrdjax.tune_process(reuse_memory=False)
     loaded = vrdjax.load(model)
     return [rate(lambda: (1 for _ in loaded.predict_records(records, "train"))) for _ in range(2)]
 
 
 def _baseline(export: str, compiled: bool) -> tuple[Any, Any, str]:
     os.environ["JAX_PLATFORMS"] = "cpu"
+    import jax
     import torch
 
     from benchmarks.baseline_bridge import baseline_of
@@ -36,7 +38,8 @@ def _baseline(export: str, compiled: bool) -> tuple[Any, Any, str]:
 
     torch.set_float32_matmul_precision("high" if torch.cuda.is_available() else "highest")  # TF32
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    task, weights, _ = load_member(export)
+    member = load_member(export)
+    task, weights = member.task, jax.device_get(member.weights)
     model = baseline_of(task, weights).to(device)
     for layer in [*model.encoder, *model.decoder] if compiled else ():
         layer.compile(dynamic=True)
@@ -57,7 +60,7 @@ def baseline_training(export: str, records: str, steps: int, compiled: bool) -> 
 
     def train(count: int) -> Iterable[int]:
         threads = worker_threads()
-        for tracklets, _, targets in prefetch(
+        for tracklets, targets in prefetch(
             lambda step: to_torch(batches(step), device), range(count), threads, 2 * threads
         ):
             loss = baseline.loss(model(tracklets), targets, tracklets.valid, task.config.loss)
@@ -86,7 +89,7 @@ def baseline_prediction(export: str, records: str, compiled: bool) -> float:
 
     def collate(batch: Any) -> Any:
         videos, _, bucket = batch
-        arrays = task.collate([task.inference_example(video) for video in videos], bucket)
+        arrays = task.collate([task.head.inference_example(video) for video in videos], bucket)
         return videos, to_torch(arrays, device).tracklets
 
     def relation(video: Any, triplet: Any, score: float) -> Relation:
@@ -96,7 +99,7 @@ def baseline_prediction(export: str, records: str, compiled: bool) -> float:
 
     def predict(split: str) -> Iterable[int]:
         items = inference.read_items(task, Records(records), split, annotated=False)
-        batches = inference.like_sized(task, items, on_cpu=device == "cpu")
+        batches = inference.like_sized(items, task.head.size, task.config.data)
         for videos, tracklets in prefetch(collate, batches, worker_threads(), 4):
             with torch.inference_mode():
                 found = baseline.top_triplets(model(tracklets), tracklets)

@@ -7,7 +7,7 @@ from vrdjax.configs import vidor
 def get_config() -> ConfigDict:
     config = vidor.get_config()
     config.model.head = "pairs"
-    config.model.points = 16
+    config.model.points = 4
     config.model.dim = 128
     config.model.hidden_dim = 256
     config.model.heads = 4

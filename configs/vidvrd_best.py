@@ -6,16 +6,13 @@ from vrdjax.configs import vidvrd
 
 def get_config() -> ConfigDict:
     config = vidvrd.get_config()
-    config.data.buckets = (2, 4, 8, 14)
-    config.data.group_by_size = False
-
     config.model.head = "pairs"
+    # The encoder's, for records with appearance features
     config.model.points = 4
     config.model.dim = 32
     config.model.hidden_dim = 64
     config.model.encoder_layers = 1
     config.augment.crop = 0.0
-
     config.train.steps = 1500
     config.train.evaluate_every = 500
     config.train.batch_size = 48

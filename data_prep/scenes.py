@@ -1,7 +1,6 @@
 """Generated scenes in a park, whose relations follow from motion and appearance."""
 
 import dataclasses
-import functools
 import itertools
 from collections.abc import Iterator
 
@@ -32,7 +31,7 @@ def prepare(out: PathLike, count: int = 2000, seed: int = 0) -> dict[str, int]:
     """`count` videos for training, and a tenth as many others for testing."""
     splits = {"train": range(count), "test": range(count, count + max(count // 10, 1))}
     return write_records(
-        out, splits, functools.partial(generate, seed=seed), APPEARANCE_DIM, TrackFilter()
+        out, splits, lambda number: (generate(number, seed), 0), APPEARANCE_DIM, TrackFilter()
     )
 
 

@@ -9,10 +9,10 @@ from vrdjax.io.files import PathLike, new_folder
 from vrdjax.progress import note
 from vrdjax.records.folder import Entry, write_index
 from vrdjax.records.shards import Encoded, write_shards
-from vrdjax.tasks.shared.samples import Sample, classes_of
+from vrdjax.tasks.shared.samples import Sample, classes_of, note_labels
 from vrdjax.tasks.skeleton.data.graphs import find_graph
-from vrdjax.tasks.skeleton.data.records import SkeletonFacts, skeleton_features
-from vrdjax.tasks.skeleton.data.sets import read_keypoints, skeleton_samples
+from vrdjax.tasks.skeleton.data.records import SkeletonMetadata, skeleton_features
+from vrdjax.tasks.skeleton.data.sets import Source, read_keypoints, skeleton_samples
 
 SEQUENCES_PER_SHARD = 2048
 LEAST_DEPTH = 0.02  # of the width or height; less is a flat skeleton's zeros, or its scores
@@ -31,6 +31,7 @@ def prepare(
     with new_folder(out) as folder:
         splits = skeleton_samples(annotations, protocol)
         classes = classes_of(splits)
+        note_labels(splits)
         shards, summaries = write_shards(
             folder, splits, skeleton_features, _record, SEQUENCES_PER_SHARD
         )
@@ -45,17 +46,17 @@ def prepare(
                 )
         if len(seen) < len(every):
             note(f"{len(every) - len(seen)} sequences have nobody in them, and are not trained on")
-        facts = SkeletonFacts(
+        metadata = SkeletonMetadata(
             classes,
             find_graph(seen[0].joints, graph),
             max(each.people for each in seen),
             2 * sum(each.has_depth for each in seen) > len(seen),
         )
-        write_index(folder, "skeleton", skeleton_features(), shards, facts, {})
+        write_index(folder, "skeleton", skeleton_features(), shards, metadata, {})
     return {split: len(samples) for split, samples in splits.items()}
 
 
-def _record(sample: Sample) -> Encoded:
+def _record(sample: Sample[Source]) -> Encoded[_Summary]:
     keypoints = read_keypoints(sample)
     people, _, joints, _ = keypoints.shape
     extent = np.ptp(keypoints[~np.isnan(keypoints[..., 0])], axis=0) if people else np.zeros(3)

@@ -1,6 +1,7 @@
 """Labelled video clips: UAV-Human's, or anyone's in SPLIT/CLASS/NAME.mp4."""
 
 import functools
+import pathlib
 import statistics
 
 from vrdjax.errors import InputError
@@ -9,8 +10,8 @@ from vrdjax.io.video import VideoFrames
 from vrdjax.records.folder import Entry, write_index
 from vrdjax.records.frames import shrunk, stored_frames
 from vrdjax.records.shards import Encoded, write_shards
-from vrdjax.tasks.action.data import ClipFacts, clip_features, clip_samples
-from vrdjax.tasks.shared.samples import Sample, classes_of
+from vrdjax.tasks.action.data import ClipMetadata, clip_features, clip_samples
+from vrdjax.tasks.shared.samples import Sample, classes_of, note_labels
 
 CLIPS_PER_SHARD = 64
 
@@ -28,14 +29,15 @@ def prepare(
         raise InputError("give the folder of videos once, as --videos DIR")
     splits = clip_samples(source, protocol)
     classes, encode = classes_of(splits), functools.partial(_record, short_side)
+    note_labels(splits)
     with new_folder(out) as folder:
         shards, sizes = write_shards(folder, splits, clip_features, encode, CLIPS_PER_SHARD)
         usual = statistics.mode(size for each in sizes.values() for size in each.elements())
-        write_index(folder, "action", clip_features(), shards, ClipFacts(classes, usual), {})
+        write_index(folder, "action", clip_features(), shards, ClipMetadata(classes, usual), {})
     return {split: len(samples) for split, samples in splits.items()}
 
 
-def _record(short_side: int, sample: Sample) -> Encoded:
+def _record(short_side: int, sample: Sample[pathlib.Path]) -> Encoded[tuple[int, int]]:
     video = VideoFrames(sample.source)
     frames = stored_frames(video, short_side)._asdict()
     entry = Entry(sample.id, (1,) if sample.label else (), group=sample.label)

@@ -6,7 +6,7 @@ import msgspec
 
 from vrdjax.errors import InputError
 from vrdjax.frontend.pipeline import FrontEnd
-from vrdjax.io.files import MANIFEST, PathLike, is_remote, require_unused
+from vrdjax.io.files import MANIFEST, PathLike, as_path, is_remote, require_unused
 from vrdjax.io.json_files import read_json, write_json
 from vrdjax.io.media import find_videos
 from vrdjax.io.video import VideoFrames
@@ -16,20 +16,20 @@ from vrdjax.tracks.challenge import write_tracks
 
 
 def precompute(
-    annotations: PathLike, videos: PathLike, out: PathLike, front_end: FrontEnd, annotated: bool
+    source: Annotations, videos: PathLike, out: PathLike, front_end: FrontEnd, annotated: bool
 ) -> pathlib.Path:
     """Fill the folder `OUT.tracklets`; if `annotated`, with annotated tracks and their looks."""
     require_unused(out)
     if is_remote(out):
         raise InputError("with --videos, --out must be a local folder; copy it to the bucket after")
-    source, files = Annotations(annotations), find_videos(videos)
-    names = {k: name for split in source.splits for k, name in source.names_by_id(split).items()}
+    files = find_videos(videos)
+    names = {k: name for split in source.splits for k, name in source.files_by_id(split).items()}
     ids = sorted(names.keys() & files.keys())
     if not ids:
-        raise InputError(f"{videos} has no video or frame folder named as a video of {annotations}")
+        raise InputError(f"{videos} has no video or frame folder named as a video of {source.path}")
 
-    folder = pathlib.Path(f"{pathlib.Path(out)}.tracklets")
-    settings = {"annotated": annotated, "videos": str(pathlib.Path(videos).resolve())}
+    folder = pathlib.Path(f"{as_path(out)}.tracklets")
+    settings = {"annotated": annotated, "videos": str(pathlib.Path(videos).expanduser().resolve())}
     settings |= msgspec.to_builtins(front_end)
     if not (folder / MANIFEST).exists():
         require_unused(folder)
@@ -41,12 +41,8 @@ def precompute(
     todo = [video_id for video_id in ids if not (folder / f"{video_id}.json").exists()]
     note(f"{len(ids) - len(todo)} of {len(ids)} videos are already in {folder}")
     for video_id in progress(todo, "video", len(todo)):
-        frames, video = VideoFrames(files[video_id]), source.video(names[video_id])
-        if frames.size != (video.width, video.height):
-            raise InputError(
-                f"{frames.path} is {frames.size[0]}x{frames.size[1]}, and its annotation says "
-                f"{video.width}x{video.height}; use the video that was annotated"
-            )
+        video = source.video(names[video_id])
+        frames = VideoFrames(files[video_id]).as_annotated(video)
         if annotated:
             tracklets = front_end.describe(frames, video.objects)
         else:

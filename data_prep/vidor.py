@@ -1,8 +1,6 @@
 """VidOR, or any labels in its layout that cover the whole of each video."""
 
-import functools
-
-from vrdjax.data_prep.annotated import DataSet, prepare_annotated
+from vrdjax.data_prep.annotated import DataSet
 
 from vrdjax.geometry import Span
 from vrdjax.structures import Video
@@ -15,4 +13,4 @@ def labelled(video: Video) -> list[Span]:
     return [(0, video.frame_count)]
 
 
-prepare = functools.partial(prepare_annotated, DataSet("vidor", TRACK_FILTER, labelled))
+prepare = DataSet("vidor", TRACK_FILTER, labelled).prepare

@@ -22,8 +22,9 @@ def prepare(
     """`count` videos for training, and VidOR's share more for validation."""
     total = count + max(round(count * VALIDATION_SHARE), 1)
     splits = {"training": range(count), "validation": range(count, total)}
-    load = functools.partial(generate, appearance_dim=appearance_dim, seed=seed)
-    return write_records(out, splits, load, appearance_dim, TRACK_FILTER)
+    return write_records(
+        out, splits, lambda k: (generate(k, appearance_dim, seed), 0), appearance_dim, TRACK_FILTER
+    )
 
 
 def generate(number: int, appearance_dim: int = 1024, seed: int = 0) -> Video:

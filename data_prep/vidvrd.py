@@ -1,8 +1,6 @@
 """ImageNet-VidVRD, or any labels in its layout that cover only parts of each video."""
 
-import functools
-
-from vrdjax.data_prep.annotated import DataSet, prepare_annotated
+from vrdjax.data_prep.annotated import DataSet
 
 from vrdjax.geometry import Span, merge_spans
 from vrdjax.structures import Video
@@ -16,4 +14,4 @@ def labelled(video: Video) -> list[Span]:
     return merge_spans((each.begin, each.end) for each in video.relations)
 
 
-prepare = functools.partial(prepare_annotated, DataSet("vidvrd", TRACK_FILTER, labelled))
+prepare = DataSet("vidvrd", TRACK_FILTER, labelled).prepare

@@ -12,7 +12,7 @@ import numpy as np
 import vrdjax
 from tests.support import TINY
 from vrdjax.structures import Detections
-from vrdjax.training.distributed import configure_runtime
+from vrdjax.training.distributed import start_runtime
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -20,7 +20,8 @@ def _own_compilation_cache(tmp_path_factory):
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
     # This raises if a test module started JAX on import, before the runtime was configured.
     jax.config.update("jax_num_cpu_devices", 4)
-    configure_runtime()
+    vrdjax.tune_process()
+    start_runtime()
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Small models, files and processes for the tests."""
 
+import fractions
 import json
 import os
 import pathlib
@@ -17,7 +18,7 @@ from vrdjax.commands import main
 from vrdjax.records.folder import Records
 from vrdjax.tasks import make_task
 from vrdjax.training.export import read_export
-from vrdjax.training.state import Blueprint
+from vrdjax.training.state import AbstractModel
 
 NETWORKS = pathlib.Path(__file__).parent / "nn" / "pretrained" / "samples"
 
@@ -38,7 +39,8 @@ TINY = {
 
 def task_for(records, config="demo", **overrides):
     settings = {key.replace("__", "."): value for key, value in overrides.items()}
-    return make_task(vrdjax.load_config(config, settings).to_dict(), Records(records).facts)
+    records = Records(records)
+    return make_task(vrdjax.load_config(config, settings).to_dict(), records.metadata, records)
 
 
 def noisy_weights(task, seed=0):
@@ -48,7 +50,7 @@ def noisy_weights(task, seed=0):
         name: (rng.normal(name.endswith(("scale", "variance")), 0.25, each.shape)).astype(
             np.float32
         )
-        for name, each in sorted(Blueprint(task).shapes.items())
+        for name, each in sorted(AbstractModel(task).shapes.items())
     }
 
 
@@ -187,13 +189,14 @@ def moving_square(frame, size=(96, 64)):
     return pixels
 
 
-def write_video(path, frames, ticks=None, rotation=0, options=None):
+def write_video(path, frames, ticks=None, rotation=0, options=None, mirrored=False, pixel_aspect=1):
     """At 10 frames a second; `ticks` are the frames' times, in tenths of a second."""
     with av.open(str(path), "w", options=options or {}) as container:
         stream = container.add_stream("libx264", 10, {"crf": "10", "bf": "0"})
         stream.height, stream.width = frames[0].shape[:2]
-        if rotation:
-            stream.set_display_rotation(rotation)
+        stream.codec_context.sample_aspect_ratio = fractions.Fraction(pixel_aspect)
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
         for tick, pixels in zip(ticks or range(len(frames)), frames, strict=True):
             frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
             frame.pts = tick

@@ -10,12 +10,11 @@ import pytest
 
 from tests.support import annotation, save, track
 from tests.tasks.relation.data.test_predictions import ENTRY
+from vrdjax import evaluate
 from vrdjax.errors import InputError
 from vrdjax.records import tfrecord
 from vrdjax.structures import Vocabulary
 from vrdjax.tasks.relation.data.annotations import Annotations
-from vrdjax.tasks.relation.data.records import VideoFacts
-from vrdjax.tasks.relation.evaluate import evaluate
 from vrdjax.tasks.relation.inputs import read_videos
 
 TOKENS = b'null -1 0 1e400 1e30 NaN "" "nan" [] {} true 99999999999999999999 "\\ud800" [[[['.split()
@@ -55,7 +54,7 @@ def test_a_damaged_record_is_never_accepted():
     tfrecord.write_record(file, bytes(range(100)))
     for data in mutations(file.getvalue()):
         with pytest.raises(InputError):
-            tfrecord.read_record(io.BytesIO(data))
+            tfrecord.payload_of(data)
 
 
 def test_annotations(tmp_path):
@@ -73,8 +72,8 @@ def test_zipped_annotations(tmp_path):
 def test_tracklets(tmp_path):
     entry = track(frames=[0, 3], appearance=[[1, 2], [3, 4]], class_probabilities={"dog": 0.5})
     path = save(tmp_path / "tracks.json", {"clip": [entry]})
-    facts = VideoFacts(Vocabulary(("dog",), ()), appearance_dim=2)
-    assert refusals(path, lambda: list(read_videos(path, facts, None, (320, 240)))) > 200
+    vocabulary = Vocabulary(("dog",), ())
+    assert refusals(path, lambda: list(read_videos(path, vocabulary, None, (320, 240)))) > 200
 
 
 @pytest.mark.parametrize(

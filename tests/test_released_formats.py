@@ -35,3 +35,12 @@ def test_the_other_tasks_predict_as_they_did(sample):
         pairs = found.items() if isinstance(found, dict) else enumerate(found)
         assert {str(k): v for k, v in pairs} == pytest.approx(expected.pop(item.id), abs=1e-4)
     assert not expected
+
+
+def test_the_pair_head_of_format_1_predicts_and_resumes(tmp_path):
+    records, run = RELEASED[0] / "records", shutil.copytree(RELEASED[0] / "pairs", tmp_path / "run")
+    ((_, relations),) = vrdjax.load(run / "export").predict_records(records, "test", challenge=True)
+    assert relations
+    config = ConfigDict(json.loads((run / "config.json").read_text()))
+    vrdjax.train(config, run, {"data.dir": records, "train.steps": 3})
+    assert logged(run)[-1]["step"] == 3

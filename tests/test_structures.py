@@ -7,7 +7,7 @@ BOXES = np.array([[0, 0, 10, 10], [2, 0, 12, 10], [8, 0, 18, 10]], float)
 
 def test_a_track_is_cut_or_filled_at_its_gaps():
     track = Track("dog", np.array([4, 5, 8]), BOXES, appearance=np.array([[0.0], [0.0], [7.0]]))
-    assert [piece.span for piece in track.pieces()] == [(4, 6), (8, 9)]
+    assert [piece.filled().span for piece in track.pieces()] == [(4, 6), (8, 9)]
     filled = track.filled()
     assert filled.span == (4, 9)
     assert filled.boxes[:, 0].tolist() == [0, 2, 4, 6, 8]

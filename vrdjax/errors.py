@@ -1,7 +1,7 @@
 """The one error that a user's mistake raises."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 
 class InputError(Exception):
@@ -14,4 +14,13 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        is_named = str(error).startswith((f"{place}:", f"{place} "))
+        raise InputError(str(error) if is_named else f"{place}: {error}") from None
+
+
+def refuse_options(options: Mapping[str, object], reason: str) -> None:
+    """Refuse any of these that was given, since it would do nothing."""
+    for name, value in options.items():
+        if value is not None and value is not False:
+            flag = {"category": "class"}.get(name, name).replace("_", "-")
+            raise InputError(f"--{flag} does nothing {reason}; drop it")

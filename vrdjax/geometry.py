@@ -71,3 +71,7 @@ def merge_spans(spans: Iterable[Span]) -> list[Span]:
 def evenly_spaced(length: int, count: int) -> Integers:
     """The index at the centre of each of `count` equal parts of `length` items."""
     return (2 * np.arange(count) + 1) * length // (2 * count)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2

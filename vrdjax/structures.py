@@ -10,8 +10,11 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 
 from vrdjax.geometry import Boxes, Floats, Integers, Span, evenly_spaced, merge_spans
+from vrdjax.progress import note
 
 Triplet: TypeAlias = tuple[str, str, str]
+
+TrackId: TypeAlias = int | str
 
 DEFAULT_FPS = 30.0
 APPEARANCE_POINTS = 32  # features of one tracklet that files keep
@@ -55,7 +58,7 @@ class Tracklet:
     begin: int
     boxes: Boxes = dataclasses.field(repr=False)  # [frame, 4]
     score: float = 1.0
-    id: int = 0
+    id: TrackId = 0
     # [point, dim]: any number of points, evenly spread over the span
     appearance: Floats | None = dataclasses.field(default=None, repr=False)
     # by class name; without them, `category` is certain
@@ -103,7 +106,7 @@ class Track:
     frames: Integers
     boxes: Boxes
     score: float = 1.0
-    id: int = 0
+    id: TrackId = 0
     appearance: Floats | None = None  # a row for each frame, or fewer, evenly spread
     probabilities: Mapping[str, float] | None = None
 
@@ -112,13 +115,24 @@ class Track:
         rest = whole.score, whole.id, whole.appearance, whole.probabilities
         return cls(whole.category, np.arange(*whole.span), whole.boxes, *rest)
 
-    def pieces(self) -> list[Tracklet]:
-        """Cut at each gap."""
-        cuts = [0, *(np.flatnonzero(np.diff(self.frames) > 1) + 1), len(self.frames)]
-        return [
-            Tracklet(self.category, int(self.frames[a]), self.boxes[a:b], self.score, self.id)
-            for a, b in itertools.pairwise(cuts)
-        ]
+    def pieces(self, longest_gap: float = 0) -> list[Self]:
+        """Cut wherever more than so many frames are missing. Each piece keeps the id."""
+        cuts = np.flatnonzero(np.diff(self.frames) - 1 > longest_gap) + 1
+        return self.cut_at(cuts.tolist())
+
+    def cut_at(self, rows: Sequence[int]) -> list[Self]:
+        count, pieces = len(self.frames), []
+        for a, b in itertools.pairwise([0, *rows, count]):
+            appearance = self.appearance
+            if appearance is not None:
+                appearance = appearance[
+                    a * len(appearance) // count : -(-b * len(appearance) // count)
+                ]
+            frames, boxes = self.frames[a:b], self.boxes[a:b]
+            pieces.append(
+                dataclasses.replace(self, frames=frames, boxes=boxes, appearance=appearance)
+            )
+        return pieces
 
     def filled(self) -> Tracklet:
         """Interpolate boxes linearly across each gap; take the nearest frame's appearance."""
@@ -135,7 +149,7 @@ class Track:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Relation:
     """`subject predicate object` over the frames [begin, end), in which both are visible."""
 
@@ -145,6 +159,10 @@ class Relation:
     begin: int
     end: int
     score: float = 1.0
+    # Set by `Video.placed`: where and when it is
+    video: str = ""
+    begin_s: float | None = None
+    end_s: float | None = None
 
     @property
     def triplet(self) -> Triplet:
@@ -198,6 +216,16 @@ class Video:
     objects: tuple[Tracklet, ...] = ()  # annotated tracks, cut at their gaps
     relations: tuple[Relation, ...] = ()  # between `objects`
     stretches: tuple[Stretch, ...] = ()
+    # When each frame begins, and the last ends, if the rate varies
+    times: Sequence[float] = dataclasses.field(default=(), repr=False)
+
+    def seconds(self, frame: int) -> float:
+        """When a frame begins."""
+        return self.times[frame] if frame < len(self.times) else frame / self.fps
+
+    def placed(self, relation: Relation) -> Relation:
+        begin, end = self.seconds(relation.begin), self.seconds(relation.end)
+        return dataclasses.replace(relation, video=self.id, begin_s=begin, end_s=end)
 
 
 @dataclass(frozen=True)
@@ -230,3 +258,14 @@ class Vocabulary:
 
 def plain_name(name: str) -> str:
     return "_".join(name.casefold().split())
+
+
+def usual_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each label, the commonest of those that differ from it only in case or spacing."""
+    usual: dict[str, str] = {}
+    for name in sorted(counts, key=lambda name: (-counts[name], name != name.lower(), name)):
+        usual.setdefault(plain_name(name), name.strip())
+    spellings = {name: usual[plain_name(name)] for name in counts}
+    if changed := [f"{name!r} as {each!r}" for name, each in spellings.items() if name != each]:
+        note(f"taking {', '.join(changed)}")
+    return spellings

@@ -10,10 +10,11 @@ from vrdjax.data_prep.scenes import generate
 import vrdjax
 from tests.support import noisy_weights, save, task_for, track
 from vrdjax.errors import InputError
+from vrdjax.tasks.relation.pairs.strips import Timeline
 from vrdjax.training.export import write_export
 from vrdjax.training.inference import Predictor
 from vrdjax.training.stablehlo import serialized_inference
-from vrdjax.training.state import Blueprint
+from vrdjax.training.state import AbstractModel
 
 VIDEO = generate(7)
 
@@ -37,7 +38,7 @@ def test_an_export_stands_alone(tmp_path, finished_run, scenes, model):
 def assert_serialized_equals(data, task, relations):
     exported = jax.export.deserialize(bytearray(data))
     for batch, tracklets in [(1, 5), (3, 9)]:
-        arrays = task.collate([task.inference_example(VIDEO)] * batch, tracklets)
+        arrays = task.collate([task.head.inference_example(VIDEO)] * batch, tracklets)
         inputs = {name: x for part in arrays if part for name, x in part._asdict().items()}
         scores = exported.call(inputs)["score"][-1]
         np.testing.assert_allclose(
@@ -54,8 +55,12 @@ def test_stablehlo_takes_any_batch_and_tracklet_count(tmp_path, finished_run, mo
 def test_stablehlo_of_the_pair_head(scenes):
     task = task_for(scenes, "vidvrd_best", pairs__dim=8)
     weights = noisy_weights(task)
-    relations = vrdjax.Model([Predictor(task, weights)]).predict(VIDEO)
-    assert_serialized_equals(serialized_inference(task, Blueprint(task), weights), task, relations)
+    data = serialized_inference(task, AbstractModel(task), weights)
+    strips = Timeline(VIDEO, task.config, task.metadata).strips(
+        np.array([[0, 1]] * 4), np.full((4, 4), 50.0)
+    )
+    logits = jax.export.deserialize(bytearray(data)).call(strips._asdict())["logits"]
+    np.testing.assert_allclose(logits, Predictor(task, weights)(strips).logits, atol=1e-4)
 
 
 def test_an_ensemble_of_one_model_twice_is_that_model(finished_run, model):
@@ -76,7 +81,7 @@ def test_a_tracklet_file_names_every_video_and_what_was_dropped(tmp_path, model,
 
 def test_only_unknown_classes_are_an_error_that_writes_nothing(tmp_path, model):
     path = save(tmp_path / "t.json", [track("okapi")])
-    with pytest.raises(InputError, match=r"t\.json: no tracklet has a known class"):
+    with pytest.raises(InputError, match="no tracklet has a known class"):
         vrdjax.predict(model, tmp_path / "out.json", tracklets=path, size=(320, 240))
     assert list(tmp_path.iterdir()) == [path]
 

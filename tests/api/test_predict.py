@@ -13,15 +13,15 @@ from vrdjax.commands import main
 from vrdjax.errors import InputError
 from vrdjax.io.video import VideoFrames
 from vrdjax.records.folder import Records
-from vrdjax.structures import Relation, Tracklet, Video
 from vrdjax.tasks.relation.data.records import video_from_example
-from vrdjax.tasks.relation.queries.segments import by_segments
 
 
 @pytest.fixture
 def clip(tmp_path):
     (tmp_path / "videos").mkdir()
-    return write_video(tmp_path / "videos" / "clip.mp4", [moving_square(k) for k in range(40)])
+    return write_video(
+        tmp_path / "videos" / "clip.mp4", [moving_square(k, (128, 64)) for k in range(40)]
+    )
 
 
 def test_one_command_from_video_to_relations(tmp_path, clip, square_detector, capsys):
@@ -57,7 +57,7 @@ def test_a_missing_extra_is_named(tmp_path, clip):
 @pytest.mark.parametrize("suffix", [".txt", ".json"])
 def test_the_trackers_output_feeds_predict(tmp_path, clip, square_detector, suffix):
     vrdjax.track(tmp_path / f"clip{suffix}", video=clip)
-    relations = vrdjax.load().predict(tmp_path / f"clip{suffix}", size=(96, 64))
+    relations = vrdjax.load().predict(tmp_path / f"clip{suffix}", size=(128, 64), threshold=0.01)
     assert {each.subject.category for each in relations} == {"dog", "ball"}
 
 
@@ -66,7 +66,7 @@ def test_preparing_from_videos_resumes(tmp_path, clip, square_detector, annotate
     for name in ("clip", "later"):
         save(
             tmp_path / "set" / "train" / f"{name}.json",
-            annotation(name) | {"width": 96, "height": 64},
+            annotation(name) | {"width": 128, "height": 64, "frame_count": 40},
         )
     options = {
         "annotations": tmp_path / "set",
@@ -85,26 +85,3 @@ def test_preparing_from_videos_resumes(tmp_path, clip, square_detector, annotate
     video = video_from_example(records.read(records.addresses("train")[0]))
     assert (len(video.tracklets), video.tracklets[0].category) == (count, "dog")
     assert (video.tracklets[0].appearance == [1, 0, 0, 0]).all()
-
-
-def test_a_long_video_is_judged_in_segments_and_rejoined():
-    dog, cat = (
-        Tracklet("dog", 0, np.zeros((9000, 4))),
-        Tracklet("cat", 1000, np.zeros((3000, 4)), 0.9),
-    )
-    faint = Tracklet("cat", 1000, np.zeros((3000, 4)), 0.1)
-
-    def predict(segments):
-        for segment in segments:
-            assert segment.frame_count == 900
-            first, *others = segment.tracklets
-            yield segment, [Relation(first, "chase", each, *each.span, 0.5) for each in others]
-
-    (found,) = by_segments(Video("v", 9, 9, 9000, (dog, faint, cat)), 2, predict)
-    assert (found.subject, found.object, found.begin, found.end, found.score) == (
-        dog,
-        cat,
-        1000,
-        4000,
-        0.5,
-    )

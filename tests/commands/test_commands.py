@@ -42,7 +42,7 @@ def test_real_vidor_files_from_annotations_to_scores(tmp_path, real_data):
         ("train --config vidvrd --workdir out --process-id 1", "give all of"),
         ("export --workdir . --out out", "no config.json"),
         ("predict --model . --tracklets t.json --size 4x3 --out out", "no manifest.json"),
-        ("predict --model . --tracklets t.json --size 4x3 --out t.json", "also an input"),
+        ("predict --tracklets t.json --size 4x3 --out t.json", "also an input"),
     ],
 )
 def test_a_mistake_is_one_line_and_status_2(tmp_path, monkeypatch, capsys, words, message):

@@ -38,8 +38,8 @@ def test_a_detectors_tracklets_with_features_and_glove(tmp_path):
         tmp_path, "vidvrd", tracklets=tracklets, glove=tmp_path / "glove.txt"
     )
     assert (video.id, video.stretches[0].assigned) == ("b", ((0, 1), (1, 0)))
-    assert records.facts["vocabulary"]["classes"] == ["ball", "cat", "dog"]
-    assert (records.facts["appearance_dim"], records.facts["word_dim"]) == (3, 2)
+    assert records.metadata["vocabulary"]["classes"] == ["ball", "cat", "dog"]
+    assert (records.metadata["appearance_dim"], records.metadata["word_dim"]) == (3, 2)
 
 
 @pytest.mark.parametrize(
@@ -65,5 +65,5 @@ def test_vidvrd(tmp_path, vidvrd_zip):
         "train": 800,
         "test": 200,
     }
-    vocabulary = Records(tmp_path / "out").facts["vocabulary"]
+    vocabulary = Records(tmp_path / "out").metadata["vocabulary"]
     assert (len(vocabulary["classes"]), len(vocabulary["predicates"])) == (35, 132)

@@ -18,7 +18,9 @@ def test_tud_campus_beats_sort(tmp_path, real_data, monkeypatch):
     vrdjax.track(tmp_path / "out.txt", detections=folder / "det" / "det.txt")
     truth, ours = map(motmetrics.io.loadtxt, (folder / "gt" / "gt.txt", tmp_path / "out.txt"))
     matched = motmetrics.utils.compare_to_groundtruth(truth, ours, "iou", distth=0.5)
-    assert motmetrics.metrics.create().compute(matched, metrics=["mota"]).mota[0] > 0.627
+    assert (
+        motmetrics.metrics.create().compute(matched, metrics=["mota"]).mota[0] > 0.74
+    )  # SORT has 0.627
 
 
 def test_appearance_keeps_identities_that_motion_would_swap():

@@ -17,7 +17,7 @@ def test_detr_finds_the_seven_aircraft(vidvrd_zip):
         Annotations(vidvrd_zip),
     )
     found = next(load_detector(vrdjax.FrontEnd.detector, 480)(video.frames()))
-    for each in source.video(source.names_by_id("test")[video.id]).objects:
+    for each in source.video(source.files_by_id("test")[video.id]).objects:
         best = (found.scores * (iou(found.boxes, each.boxes[0]) > 0.5)).argmax()
         assert found.probabilities[best]["airplane"] > 0.9
     assert found.appearance.shape == (100, 256)

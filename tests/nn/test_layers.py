@@ -17,8 +17,8 @@ def keys():
 @pytest.mark.parametrize(("smoothing", "focus"), [(0, 0), (0.2, 0), (0, 2), (0.1, 0.5)])
 def test_cross_entropy_is_the_literal_sum_over_open_choices(smoothing, focus):
     logits = np.array([0.3, -1.2, 2.0], np.float32)
-    chances, targets = softmax(logits), smoothing / 3 + (1 - smoothing) * np.eye(3)[1]
-    expected = -(targets * (1 - chances) ** focus * np.log(chances)).sum()
+    probabilities, targets = softmax(logits), smoothing / 3 + (1 - smoothing) * np.eye(3)[1]
+    expected = -(targets * (1 - probabilities) ** focus * np.log(probabilities)).sum()
     found = cross_entropy(np.insert(logits, 0, MASKED)[None], np.array([2]), smoothing, focus)
     assert found[0] == pytest.approx(expected, rel=1e-5)
 

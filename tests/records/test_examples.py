@@ -23,8 +23,7 @@ def assert_same(ours, theirs):
 @pytest.mark.parametrize("shard", SHARDS, ids=lambda path: path.parents[1].name)
 def test_each_tasks_record_reads_as_tfds_reads_it(shard):
     features = tfds().features.FeatureConnector.from_config(str(shard.parent))
-    with shard.open("rb") as file:
-        payload = tfrecord.read_record(file)
+    payload = tfrecord.payload_of(shard.read_bytes())
     assert_same(example_parser(features)(payload), features.deserialize_example_np(payload))
 
 

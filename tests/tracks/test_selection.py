@@ -3,12 +3,12 @@ import pytest
 from tests.support import save, track
 from vrdjax.errors import InputError
 from vrdjax.tasks.relation.data.assignment import assign
-from vrdjax.tracks.forms import TrackFile
-from vrdjax.tracks.selection import TrackFilter
+from vrdjax.tracks.forms import TrackSource
+from vrdjax.tracks.selection import TrackFilter, filled
 
 
 def read(tmp_path, *entries):
-    return TrackFile(save(tmp_path / "clip.json", entries))["clip"]
+    return TrackSource(save(tmp_path / "clip.json", entries)).tracks("clip")
 
 
 def test_frame_keys_may_be_padded_and_unordered(tmp_path):
@@ -40,11 +40,17 @@ def test_the_filter_keeps_the_best_of_the_long_and_sure(tmp_path):
 def test_huge_gaps_are_refused_before_they_are_filled(tmp_path):
     sparse = track(trajectory={"0": [1, 1, 5, 5], "999999": [1, 1, 5, 5]})
     with pytest.raises(InputError, match="boxes is over the limit"):
-        TrackFilter()(read(tmp_path, *[sparse] * 100))
+        filled(read(tmp_path, *[sparse] * 200), 30, max_gap=1e9)
 
 
 def test_assignment_by_viou_falls_back_on_the_best_overlap(tmp_path):
-    objects = TrackFilter()(read(tmp_path, track(x=0), track(x=100), track(x=200)))
+    objects = filled(read(tmp_path, track(x=0), track(x=100), track(x=200)), 30)
     near = [track("cat", 1), track(x=2), track(x=12), track(x=115), track(x=118)]
-    stretch = assign(objects, TrackFilter()(read(tmp_path, *near)), (0, 6))
+    stretch = assign(objects, filled(read(tmp_path, *near), 30), (0, 6))
     assert stretch.assigned == ((0, 0), (0, 1), (1, 3))
+
+
+@pytest.mark.parametrize(("fps", "spans"), [(30, [(0, 52), (200, 202)]), (100, [(0, 202)])])
+def test_a_long_gap_ends_a_tracklet_and_the_id_is_kept(tmp_path, fps, spans):
+    found = filled(read(tmp_path, track(frames=[0, 1, 50, 51, 200, 201], tid="rex")), fps)
+    assert [(each.id, each.span) for each in found] == [("rex", span) for span in spans]

@@ -111,6 +111,7 @@ def test_fine_tuning_on_another_vocabulary(tmp_path, finished_run):
         tmp_path / "run",
         tmp_path / "records",
         train__init_from=source,
+        data__validation_split="",
         train__steps=1,
         train__learning_rate=0.0,
     )
@@ -118,7 +119,7 @@ def test_fine_tuning_on_another_vocabulary(tmp_path, finished_run):
         read_export(tmp_path / "run" / "export"),
         read_export(source),
     )
-    assert info.facts["vocabulary"] == {"classes": ["ball", "dog"], "predicates": ["chase"]}
-    dog = source_info.facts["vocabulary"]["classes"].index("dog")
+    assert info.metadata["vocabulary"] == {"classes": ["ball", "dog"], "predicates": ["chase"]}
+    dog = source_info.metadata["vocabulary"]["classes"].index("dog")
     np.testing.assert_array_equal(ours["encoder/words"][1], theirs["encoder/words"][dog])
     np.testing.assert_array_equal(ours["decoder/queries"], theirs["decoder/queries"])

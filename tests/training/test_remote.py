@@ -8,6 +8,7 @@ from fsspec.implementations.memory import MemoryFileSystem
 import vrdjax
 from tests.support import TINY, assert_same_weights
 from vrdjax.io.files import as_path
+from vrdjax.records.folder import Records
 
 
 class Bucket(MemoryFileSystem):
@@ -27,6 +28,7 @@ class Bucket(MemoryFileSystem):
 @pytest.fixture
 def bucket(monkeypatch):
     monkeypatch.setattr(backend._FileSystemSpecBackend, "_get_filesystem", lambda *_: Bucket())
+    monkeypatch.setattr(fsspec, "filesystem", lambda *_: Bucket())
     yield "gs://bucket"
     Bucket.store.clear()
 
@@ -40,3 +42,15 @@ def test_records_and_a_resumed_run_in_a_bucket(bucket, finished_run):
     vrdjax.train("demo", run, settings)
     assert_same_weights(run / "export", finished_run / "export")
     assert len((run / "metrics.jsonl").read_text().splitlines()) == 60
+
+
+def test_a_record_costs_one_request(bucket, monkeypatch):
+    vrdjax.prepare("scenes", f"{bucket}/records", count=3)
+    records, requests = Records(f"{bucket}/records"), []
+    for name in ("cat_file", "info", "_open", "exists"):
+        method = getattr(Bucket, name)
+        monkeypatch.setattr(
+            Bucket, name, lambda *a, m=method, **k: requests.append(m) or m(*a, **k)
+        )
+    assert records.read(records.addresses("train")[1])["id"] == b"scene00001"
+    assert len(requests) == 1

@@ -7,7 +7,7 @@ from tests.support import noisy_weights, task_for
 from vrdjax.records.folder import Records
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.distributed import make_mesh
-from vrdjax.training.state import Blueprint, blank_state
+from vrdjax.training.state import AbstractModel, blank_state
 from vrdjax.training.step import gradients, make_step
 
 # As many queries as the paper has, so that the matcher's operands are large enough to deadlock.
@@ -16,9 +16,9 @@ SETTINGS = {"model__dim": 16, "model__hidden_dim": 16, "model__anchor_centres": 
 
 def first_step(scenes, devices, **overrides):
     task = task_for(scenes, **SETTINGS, **overrides)
-    blueprint, batch = Blueprint(task), TrainingBatches(task, Records(scenes))(0)
-    state = blank_state(task, blueprint)._replace(weights=noisy_weights(task))
-    step = make_step(task, blueprint, make_mesh(jax.devices()[:devices]))
+    abstract, batch = AbstractModel(task), TrainingBatches(task, Records(scenes))(0)
+    state = blank_state(task, abstract)._replace(weights=noisy_weights(task))
+    step = make_step(task, abstract, make_mesh(jax.devices()[:devices]))
     return lambda change=lambda batch: batch: jax.device_get(step(state, change(batch))), state
 
 
@@ -63,17 +63,17 @@ def test_a_nan_reaches_neither_the_weights_nor_the_optimizer(on_one_device):
 def test_the_step_lowers_for_a_tpu_pod(scenes, monkeypatch):
     monkeypatch.setattr(jax, "default_backend", lambda: "tpu")
     task = task_for(scenes, "vidor", train__batch_size=32, loss__matcher="device", dtype="bfloat16")
-    blueprint, batch = Blueprint(task), TrainingBatches(task, Records(scenes)).shapes(32)
+    abstract, batch = AbstractModel(task), TrainingBatches(task, Records(scenes)).shapes(32)
     mesh = AbstractMesh((32,), ("batch",), (AxisType.Auto,))
-    traced = make_step(task, blueprint, mesh).trace(blank_state(task, blueprint), batch)
+    traced = make_step(task, abstract, mesh).trace(blank_state(task, abstract), batch)
     assert "num_partitions = 32" in traced.lower(lowering_platforms=("tpu",)).as_text()
 
 
 @pytest.mark.parametrize("pooling", ["max", "average"])
 def test_without_the_span_loss_only_average_pooling_moves_the_slots(scenes, pooling):
     task = task_for(scenes, model__dim=8, model__roi_pooling=pooling, loss__span_weight=0.0)
-    blueprint, batch = Blueprint(task), TrainingBatches(task, Records(scenes))(0)
-    grads, *_ = jax.jit(lambda *inputs: gradients(task, blueprint, *inputs))(
+    abstract, batch = AbstractModel(task), TrainingBatches(task, Records(scenes))(0)
+    grads, *_ = jax.jit(lambda *inputs: gradients(task, abstract, *inputs))(
         noisy_weights(task), batch
     )
     assert (np.abs(grads["decoder/layers/offsets/second/bias"]).max() > 0) == (pooling == "average")

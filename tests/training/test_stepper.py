@@ -3,7 +3,7 @@ import jax
 from tests.support import task_for
 from vrdjax.records.folder import Records
 from vrdjax.training.batches import TrainingBatches
-from vrdjax.training.state import Blueprint, blank_state
+from vrdjax.training.state import AbstractModel, blank_state
 from vrdjax.training.stepper import Stepper
 
 
@@ -14,9 +14,9 @@ def test_what_was_compiled_ahead_is_not_compiled_again(scenes):
         if event.endswith("backend_compile_duration") and fun_name == "jit(step)":
             compiled.append(seconds)
 
-    blueprint = Blueprint(task)
-    state = blank_state(task, blueprint)
-    stepper = Stepper(task, blueprint, TrainingBatches(task, Records(scenes)), state)
+    abstract = AbstractModel(task)
+    state = blank_state(task, abstract)
+    stepper = Stepper(task, abstract, TrainingBatches(task, Records(scenes)), state)
     jax.monitoring.register_event_duration_secs_listener(listener)
     try:
         stepper.compile(range(3))

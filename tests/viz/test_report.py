@@ -50,14 +50,14 @@ def test_outcomes_filters_and_charts(tmp_path, page):
 
 
 def test_the_scrubber_moves_the_video_and_the_boxes(tmp_path, page):
-    clip = write_video(tmp_path / "clip.mp4", [moving_square(k) for k in range(20)])
+    clip = write_video(tmp_path / "clip.mp4", [moving_square(k, (160, 64)) for k in range(20)])
     found = save(tmp_path / "p.json", {"clip": [relation("chase", 1)]})
     vrdjax.report(found, tmp_path / "r.html", video=clip)
     page.goto((tmp_path / "r.html").as_uri())
 
     footage = page.locator("#footage")
     is_drawn = "c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean)"
-    expect(footage).to_have_js_property("videoWidth", 96)
+    expect(footage).to_have_js_property("videoWidth", 160)
     assert page.locator("#canvas").evaluate(is_drawn)
     page.fill("#scrubber", "12")
     expect(page.locator("#time")).to_have_text("frame 12, 1.2 s")

@@ -2,20 +2,21 @@
 
 import itertools
 import pathlib
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from vrdjax.api.evaluate import evaluate
 from vrdjax.api.model import load
 from vrdjax.api.predict import predict
 from vrdjax.api.prepare import prepare
 from vrdjax.api.report import report
 from vrdjax.api.train import train
 from vrdjax.io.files import PathLike, require_unused
+from vrdjax.io.json_files import Json
 from vrdjax.progress import note
 from vrdjax.records.folder import Records
 from vrdjax.structures import Relation, Video
 from vrdjax.tasks.relation.data.annotation_file import write_annotation
 from vrdjax.tasks.relation.data.records import VideoStatistics
-from vrdjax.tasks.relation.evaluate import evaluate
 from vrdjax.tasks.relation.frequency import predicate_frequencies, prior_relations
 from vrdjax.tasks.relation.metrics.relation import match, relation_scores, tally_video
 from vrdjax.training.inference import read_items
@@ -23,7 +24,7 @@ from vrdjax.training.inference import read_items
 
 class Demo(NamedTuple):
     folder: pathlib.Path
-    scores: dict[str, dict[str, Any]]
+    scores: dict[str, Json]
     examples: list[tuple[Video, list[tuple[Relation, bool]]]]  # each with whether it is true
 
 
@@ -49,7 +50,7 @@ def demo(out: PathLike | None = None, steps: int | None = None) -> Demo:
     prior = [tally_video(v.relations, prior_relations(v, frequencies, vocabulary)) for v in videos]
 
     examples = []
-    for video, relations in itertools.islice(model.predict_videos(videos), 3):
+    for video, relations in itertools.islice(model.predict_videos(videos, threshold=0.05), 3):
         best = relations[: min(len(video.relations), 5)]
         hits = [truth is not None for truth in match(video.relations, best)]
         examples.append((video, list(zip(best, hits, strict=True))))

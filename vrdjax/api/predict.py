@@ -1,16 +1,23 @@
-"""Predictions to a file in each challenge's submission format."""
+"""Predictions to a file: the relation table, or a challenge's submission."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
-from vrdjax.api.model import Model, load
-from vrdjax.errors import InputError, located
-from vrdjax.io.files import PathLike, require_not_input
-from vrdjax.progress import progress
-from vrdjax.structures import Relation, Track, Video
-from vrdjax.tasks.relation.data.predictions import write_predictions
-from vrdjax.tasks.relation.inputs import Selection
+from vrdjax.api.model import Model, load, split_options
+from vrdjax.errors import InputError, refuse_options
+from vrdjax.frontend.pipeline import FrontEnd
+from vrdjax.io.arguments import checked_arguments
+from vrdjax.io.files import PathLike, as_path, require_not_input, require_suffix
+from vrdjax.io.json_files import Json
+from vrdjax.io.media import media_files
+from vrdjax.io.video import VideoFrames
+from vrdjax.structures import Relation, Video
+from vrdjax.tasks.relation.data.annotations import listed
+from vrdjax.tasks.relation.pipeline import SUFFIXES, RelationPipeline, is_challenge
+from vrdjax.tracks.options import TrackOptions
+from vrdjax.training.task import Written
+from vrdjax.viz.overlay import write_overlay
 
 Models: TypeAlias = Model | PathLike | Sequence[PathLike]
 
@@ -21,6 +28,7 @@ class Found(NamedTuple):
     seconds: Callable[[int], float]  # when a frame begins
 
 
+@checked_arguments
 def predict(
     model: Models,
     out: PathLike,
@@ -29,26 +37,49 @@ def predict(
     split: str | None = None,
     tracklets: PathLike | None = None,
     clips: PathLike | None = None,
-    **options: Any,
+    **options: object,
 ) -> int:
     """Predict on a split of records, on tracklets or on clips; return how many items there were.
 
-    With `tracklets`, `options` are those of `Model.read_videos`. `clips` is for an action model.
+    The suffix of `out` gives its form. `options` are those of `Model.predict_videos`; and with
+    `tracklets`, those of `Model.read_videos`. `clips` is for an action model.
     """
-    require_not_input(out, tracklets, clips, options.get("annotations"))
-    model = loaded(model)
-    results: Iterator[Any]
-    if data is not None and split is not None and tracklets is clips is None:
-        results = model.predict_records(data, split)
-    elif tracklets is not None and data is clips is None:
-        results = model.predict_videos(model.read_videos(tracklets, **options))
-    elif clips is not None and data is tracklets is None:
-        results = model.classify(clips)
-    else:
+    return write(loaded(model), out, options, data, split, tracklets, clips).items
+
+
+def write(
+    model: Model,
+    out: PathLike,
+    options: Json,
+    data: PathLike | None = None,
+    split: str | None = None,
+    tracklets: PathLike | None = None,
+    clips: PathLike | None = None,
+) -> Written:
+    choice, reading = split_options(options)
+    if sum(each is not None for each in (data, tracklets, clips)) != 1:
         raise InputError("give either --data RECORDS with --split, or --tracklets")
-    return model.members[0].task.write_predictions(out, progress(results, "predicting"))
+    if tracklets is None:
+        refuse_options(reading, "without --tracklets")
+    if data is None:
+        refuse_options({"split": split}, "without --data")
+    refuse_options({"challenge": choice.get("challenge")}, "here: the suffix of out gives the form")
+    pipeline, inputs = model.pipeline(**choice), [*model.paths, data, *media_files(clips)]
+    items: Iterator[object]
+    if tracklets is not None:
+        items = model.read_videos(tracklets, **reading)
+        inputs += _read_with(tracklets, reading)
+    elif clips is not None:
+        items = model.read_clips(clips)
+    elif data is not None and split is not None:
+        items = model.read_records(data, split)
+    else:
+        raise InputError("--data needs --split")
+    require_not_input(out, *inputs)
+    return pipeline.write(out, items)
 
 
+@checked_arguments
 def predict_video(
     video: PathLike,
     out: PathLike | None = None,
@@ -56,30 +87,34 @@ def predict_video(
     *,
     overlay: PathLike | None = None,
     fps: float | None = None,
-    front_end: Any = None,
+    front_end: FrontEnd | None = None,
+    **options: object,
 ) -> Found:
     """Detect, track and relate the objects in a video file or a folder of frames."""
-    from vrdjax.frontend.pipeline import FrontEnd
-    from vrdjax.io.video import VideoFrames
-    from vrdjax.viz.overlay import write_overlay
-
+    model, front_end = loaded(model).require("relation"), front_end or FrontEnd()
+    pipeline = model.pipeline(**options)
+    assert isinstance(pipeline, RelationPipeline)
+    pipeline.must_know_a_class = False
+    require_suffix(out, *SUFFIXES)
+    require_suffix(overlay, ".mp4")
     for written, other in [(out, None), (overlay, out)]:
-        if written is not None:
-            require_not_input(written, video, other)
-    frames, model = VideoFrames(video, fps), loaded(model).require("relation")
-    tracked, selection = (front_end or FrontEnd()).find_tracklets(frames), Selection(model.facts)
-    with located(video):
-        tracked = selection(tracked, map(Track.of, tracked.tracklets))
-    selection.report(must_keep=False)
-    relations = model.predict(tracked)
+        require_not_input(written, *media_files(video), *model.paths, front_end.detector, other)
+    frames = VideoFrames(video, fps)
+    ranks = pipeline.challenge or is_challenge(out)
+    ((seen, found),) = pipeline.find([front_end.find_tracklets(frames)], ranks)
     if out is not None:
-        write_predictions(out, [(tracked.id, relations)])
+        pipeline.save(out, [(seen, found)])
     if overlay is not None:
-        write_overlay(overlay, frames, tracked.tracklets, relations)
-    return Found(tracked, relations, frames.seconds)
+        write_overlay(overlay, frames, seen.tracklets, found.events)
+    return Found(seen, found.ranking if pipeline.challenge else found.events, seen.seconds)
 
 
 def loaded(model: Models) -> Model:
     if isinstance(model, Model):
         return model
     return load(model) if isinstance(model, str | os.PathLike) else load(*model)
+
+
+def _read_with(tracklets: PathLike, reading: Json) -> list[PathLike]:
+    files = TrackOptions(class_names=reading.get("class_names")).files(as_path(tracklets))
+    return [*files, *listed(reading.get("annotations") or ())]

@@ -1,8 +1,7 @@
 """Data sets to records."""
 
 import importlib
-import inspect
-from typing import Any
+import os
 
 from vrdjax.errors import InputError
 
@@ -24,17 +23,15 @@ SOURCES = {
 }
 
 
-def prepare(source: str, out: Any, **options: Any) -> dict[str, int]:
+def prepare(source: str, out: str | os.PathLike[str], **options: object) -> dict[str, int]:
     """Write records to the new folder `out`, and return the size of each split.
 
     `options` are those of `prepare` in the source's module of `data_prep`.
     """
-    if source not in SOURCES:
+    from vrdjax.io.arguments import call_with  # the command's help needs no NumPy
+
+    if not isinstance(source, str) or source not in SOURCES:
         raise InputError(f"no data set {source!r}; choose from {', '.join(SOURCES)}")
     function = importlib.import_module(f"vrdjax.data_prep.{SOURCES[source]}").prepare
-    try:
-        inspect.signature(function).bind(out, **options)
-    except TypeError as error:
-        raise InputError(f"prepare {source}: {error}") from None
-    sizes: dict[str, int] = function(out, **options)
+    sizes: dict[str, int] = call_with(function, f"with prepare {source}", options | {"out": out})
     return sizes

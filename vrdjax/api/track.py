@@ -1,63 +1,82 @@
 """Detections, or a video, to tracklets."""
 
-import pathlib
-from typing import Any
+import os
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
+
+from PIL import Image
 
 import vrdjax
-from vrdjax.errors import InputError, located
-from vrdjax.frontend import deepsort
-from vrdjax.frontend.appearance import Embed, with_appearance
+from vrdjax.errors import InputError, refuse_options
+from vrdjax.frontend.linking import link_file
 from vrdjax.frontend.pipeline import FrontEnd
-from vrdjax.io.files import PathLike, require_not_input
+from vrdjax.geometry import Floats
+from vrdjax.io.arguments import checked_arguments
+from vrdjax.io.files import PathLike, as_path, require_not_input, require_suffix, suffix_of
+from vrdjax.io.media import media_files
 from vrdjax.io.video import VideoFrames
 from vrdjax.structures import Tracklet
-from vrdjax.tracks.forms import Unstated, read_detections, save_tracklets
+from vrdjax.tracks.class_names import ClassNames
+from vrdjax.tracks.forms import TrackSource, save_tracklets
+from vrdjax.tracks.mot import names_file
+from vrdjax.tracks.options import ScoreScale, TrackOptions
 
 
+@runtime_checkable
+class Embedder(Protocol):
+    """A `Model`, which is not named here because it imports JAX."""
+
+    paths: Sequence[PathLike]
+
+    def embed(self, images: Sequence[Image.Image]) -> Floats: ...
+
+
+@checked_arguments
 def track(
     out: PathLike | None = None,
     *,
     detections: PathLike | None = None,
     video: PathLike | None = None,
+    size: tuple[int, int] | None = None,
     category: str | None = None,
+    class_names: ClassNames | None = None,
+    scores: ScoreScale | None = None,
     front_end: FrontEnd | None = None,
-    reid: "vrdjax.Model | PathLike | None" = None,
+    reid: Embedder | PathLike | None = None,
 ) -> dict[str, list[Tracklet]]:
     """Each video's tracklets. `out` gets MOTChallenge text (.txt) or challenge JSON (.json).
 
     `reid` is a re-identification model, or its export, to recognise objects by. It looks at
     `video`, which may then come with `detections`.
     """
-    front_end = front_end or FrontEnd()
-    if out is not None:
-        require_not_input(out, detections, video)
-        if pathlib.PurePath(out).suffix.lower() not in (".txt", ".json"):
-            raise InputError(
-                f"{out} must end in .txt (MOTChallenge) or .json (the challenge's form)"
-            )
+    front_end, options = front_end or FrontEnd(), TrackOptions(category, class_names, scores)
     if reid is not None and video is None:
         raise InputError("--reid needs the pictures; give --video")
-    embed = None if reid is None else _embedder(reid)
+    if isinstance(reid, str | os.PathLike):
+        reid = vrdjax.load(reid).require("reid")
+    if out is not None:
+        require_suffix(out, ".txt", ".json")
+        inputs = [*media_files(video), front_end.detector, *(reid.paths if reid else ())]
+        inputs += options.files(as_path(detections)) if detections else []
+        require_not_input(out, *inputs)
+        if suffix_of(out) == ".txt":
+            require_not_input(names_file(out), *inputs)
+    embed = None if reid is None else reid.embed
+
     if detections is not None and (video is None or embed):
-        videos: dict[str, Any] = read_detections(detections, Unstated(category))
-        with located(detections):
-            if video is not None and embed:
-                if len(videos) > 1:
-                    raise InputError(f"it has {len(videos)} videos, and --video is one")
-                images, least = VideoFrames(video).frames(), front_end.tracker.min_score
-                videos = {k: with_appearance(v, images, embed, least) for k, v in videos.items()}
-            found = {name: deepsort.track(each, front_end.tracker) for name, each in videos.items()}
+        found = link_file(TrackSource(detections, options), front_end, size, video, embed)
     elif video is not None and detections is None:
+        of_files = {
+            "size": size,
+            "category": category,
+            "class_names": class_names,
+            "scores": scores,
+        }
+        refuse_options(of_files, "without --detections")
         tracked = front_end.find_tracklets(VideoFrames(video), embed)
         found = {tracked.id: list(tracked.tracklets)}
     else:
         raise InputError("give either --detections or --video; or both, with --reid")
     if out is not None:
-        save_tracklets(out, found)
+        save_tracklets(out, found, options.numbering)
     return found
-
-
-def _embedder(reid: "vrdjax.Model | PathLike") -> Embed:
-    """Only this imports JAX."""
-    model = reid if isinstance(reid, vrdjax.Model) else vrdjax.load(reid)
-    return model.require("reid").embed

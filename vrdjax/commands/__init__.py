@@ -4,26 +4,35 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from vrdjax.commands import demo, evaluate, export, predict, prepare, report, track, train
+from vrdjax import __version__
+from vrdjax.commands import demo, evaluate, export, options, predict, prepare, report, track, train
 from vrdjax.errors import InputError
 
 COMMANDS = (predict, report, track, prepare, train, export, evaluate, demo)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("vrdjax", description="Find relations in video.")
+    parser.add_argument("--version", action="version", version=f"vrdjax {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in COMMANDS:
         name, summary = module.__name__.rpartition(".")[2], module.__doc__
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.register("action", None, options.Once)
         module.add_arguments(command)
         command.set_defaults(module=module)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = make_parser()
     arguments, rest = parser.parse_known_args(argv)
-    if rest and arguments.module not in (train, predict):
+    given = {name: value for name, value in vars(arguments).items() if value is not None}
+    module = given.pop("module")
+    if rest and module not in (train, predict):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    arguments.overrides = rest
     try:
-        arguments.module.run(arguments)
+        module.run(given | ({"settings": options.overrides(rest)} if rest else {}))
     except InputError as error:
         return _fail(str(error))
     except OSError as error:

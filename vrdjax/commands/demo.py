@@ -2,7 +2,8 @@
 
 import argparse
 
-from vrdjax.commands.options import positive
+import vrdjax
+from vrdjax.commands.options import Given, positive
 from vrdjax.commands.tables import print_scores
 
 
@@ -11,10 +12,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--steps", type=positive, metavar="N")
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(given: Given) -> None:
     from vrdjax.api.demo import demo
 
-    result = demo(arguments.out, arguments.steps)
+    vrdjax.tune_process()
+    result = demo(**given)
     for video, relations in result.examples:
         print(f"\n{video.id}, which the model has never seen:")
         for relation, is_true in relations:

@@ -3,7 +3,8 @@
 import argparse
 
 import vrdjax
-from vrdjax.commands.options import positive
+from vrdjax.commands import options
+from vrdjax.commands.options import Given, positive
 
 
 def step(text: str) -> int | str:
@@ -14,9 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--workdir", required=True, metavar="RUN")
     parser.add_argument("--out", required=True, metavar="MODEL", help="a new folder")
     parser.add_argument("--step", type=step, metavar="N|best", help="default: the latest")
-    parser.add_argument("--stablehlo", action="store_true", help="add the serialized function")
+    parser.add_argument(
+        "--stablehlo", action="store_true", default=None, help="add the serialized function"
+    )
+    options.add_flag(parser, "--allow-code", "import the head or task that the run names")
 
 
-def run(arguments: argparse.Namespace) -> None:
-    chosen = vrdjax.export(arguments.workdir, arguments.out, arguments.step, arguments.stablehlo)
-    print(f"wrote step {chosen} to {arguments.out}")
+def run(given: Given) -> None:
+    chosen = vrdjax.export(**given)
+    print(f"wrote step {chosen} to {given['out']}")

@@ -5,32 +5,17 @@ import argparse
 import vrdjax
 from vrdjax.api.prepare import SOURCES
 from vrdjax.commands import options
-
-OPTIONS = (
-    "annotations",
-    "tracklets",
-    "category",
-    "npy_classes",
-    "videos",
-    "annotated_tracks",
-    "glove",
-    "count",
-    "appearance_dim",
-    "seed",
-    "protocol",
-    "graph",
-    "features",
-    "frames",
-)
+from vrdjax.commands.options import Given
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("source", choices=SOURCES)
     parser.add_argument("--out", required=True, metavar="RECORDS", help="a new folder")
-    parser.add_argument("--annotations", metavar="PATH", help="the data set's folder, zip or file")
+    options.add_annotations(parser, "the data set's folder, zip or file")
     parser.add_argument("--videos", metavar="DIR", help="for relations, detect and track in these")
     real = parser.add_argument_group("vidvrd and vidor")
     real.add_argument("--tracklets", metavar="PATH", help="a detector's, not the annotated tracks")
+    real.add_argument("--max-tracklets", type=options.positive, metavar="N", help="a video's best")
     real.add_argument("--glove", metavar="FILE", help="word vectors, as text or a zip")
     real.add_argument(
         "--annotated-tracks",
@@ -38,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=None,
         help="with --videos: keep the annotated tracks, and add appearance features to them",
     )
-    options.add_tracklet_forms(parser)
+    options.add_track_files(parser)
     options.add_front_end(parser)
     other = parser.add_argument_group("actions, skeletons and questions")
     other.add_argument("--protocol", metavar="NAME", help="of the split, such as v1, v2 or xsub")
@@ -57,11 +42,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     generated.add_argument("--seed", type=options.natural)
 
 
-def run(arguments: argparse.Namespace) -> None:
-    given = options.chosen(arguments, *OPTIONS)
-    if arguments.source not in ("vidvrd", "vidor"):
-        given |= options.chosen(arguments, "short_side")
-    elif arguments.videos:
-        given["front_end"] = options.front_end(arguments)
-    sizes = vrdjax.prepare(arguments.source, arguments.out, **given)
-    print(f"wrote {arguments.out}: " + ", ".join(f"{n} {split}" for split, n in sizes.items()))
+def run(given: Given) -> None:
+    if "videos" in given and SOURCES[given["source"]] in ("vidvrd", "vidor"):
+        given["front_end"] = options.front_end(given)
+        of_tracks = given["front_end"].tracker.changes()  # which then hold for whole tracks too
+        given |= options.taken(of_tracks, ("min_score", "min_detections"))
+    sizes = vrdjax.prepare(**options.with_annotations(given))
+    print(f"wrote {given['out']}: " + ", ".join(f"{n} {split}" for split, n in sizes.items()))

@@ -1,11 +1,13 @@
 """Scores and diagnoses as text."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeAlias
+
+Scores: TypeAlias = Mapping[str, Any]
 
 
-def print_table(rows: Mapping[str, Mapping[str, Any]], title: str = "") -> None:
-    def text(value: Any) -> str:
+def print_table(rows: Mapping[str, Scores], title: str = "") -> None:
+    def text(value: object) -> str:
         if isinstance(value, list):
             return " to ".join(map(text, value))
         return f"{value:.2f}" if isinstance(value, float) else str(value)
@@ -19,7 +21,7 @@ def print_table(rows: Mapping[str, Mapping[str, Any]], title: str = "") -> None:
         print(label.ljust(widths[0]) + "".join(padded))
 
 
-def print_scores(rows: Mapping[str, Mapping[str, Any]]) -> None:
+def print_scores(rows: Mapping[str, Scores]) -> None:
     """A row for each label, and below it one for its zero-shot scores."""
     table = {}
     for label, scores in rows.items():
@@ -29,8 +31,8 @@ def print_scores(rows: Mapping[str, Mapping[str, Any]]) -> None:
     print_table(table)
 
 
-def print_diagnosis(diagnosis: Mapping[str, Any]) -> None:
-    def in_rows(values: Mapping[str, Any], column: str) -> dict[str, dict[str, Any]]:
+def print_diagnosis(diagnosis: Scores) -> None:
+    def in_rows(values: Scores, column: str) -> dict[str, Scores]:
         return {name: {column: value} for name, value in values.items()}
 
     source = diagnosis["ceiling_of"]
@@ -45,7 +47,7 @@ def print_diagnosis(diagnosis: Mapping[str, Any]) -> None:
         print_table(rows, title)
 
 
-def print_comparison(comparison: Mapping[str, Any], other: str) -> None:
+def print_comparison(comparison: Scores, other: str) -> None:
     print()
     rows = {name: row | {"p": f"{row['p']:.3f}"} for name, row in comparison.items()}
     print_table(rows, f"minus {other}")

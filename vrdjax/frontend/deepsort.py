@@ -1,48 +1,74 @@
 """deepSORT (Wojke et al., 2017), vectorised over tracks. It works without appearance too."""
 
+import dataclasses
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from vrdjax.errors import InputError
 from vrdjax.frontend import kalman
 from vrdjax.frontend.history import History
 from vrdjax.geometry import Floats, Integers, iou
+from vrdjax.io.arguments import Options
 from vrdjax.progress import note
 from vrdjax.structures import Detections, Tracklet
+from vrdjax.tracks.checks import probability
 
 FORBIDDEN = 1e5
 OTHER_CLASS_COST = 0.3  # a detector may waver between classes, so a change is only discouraged
 
 
+USUAL_MAX_AGE = 30
+
+
 @dataclass(frozen=True)
-class TrackerSettings:
+class TrackerSettings(Options):
     min_score: float = 0.3  # of a detection
     min_start_score: float = 0.7  # of a detection that starts a track
-    max_age: int = 30  # frames for which an unseen track lives
+    max_age: int | None = None  # frames for which an unseen track lives; None goes by the input
     min_detections: int = 3  # in a track that is kept
     max_cosine_distance: float = 0.2
     max_iou_distance: float = 0.8
     gallery: int = 30  # appearance features that a track is recognised by
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("min_score", "min_start_score", "max_iou_distance"):
+            probability(getattr(self, name), f"--{name.replace('_', '-')}")
+        if not 0 < self.max_cosine_distance <= 2:
+            raise InputError("--max-cosine-distance must lie above 0, and at most at 2")
+        if min(self.min_detections, self.gallery, 1 if self.max_age is None else self.max_age) < 1:
+            raise InputError("max_age, min_detections and gallery must be 1 or more")
+
+    def for_stride(self, stride: int) -> "TrackerSettings":
+        """For detections that come so many frames apart."""
+        if self.max_age is not None and self.max_age < stride:
+            raise InputError(
+                f"detections come every {stride} frames, so no track would outlive --max-age "
+                f"{self.max_age}; raise it"
+            )
+        return dataclasses.replace(self, max_age=self.max_age or max(USUAL_MAX_AGE, stride))
+
 
 def track(frames: Iterable[Detections], settings: TrackerSettings | None = None) -> list[Tracklet]:
     """`frames` come in order, and may skip some. Ids count from 1."""
-    settings = settings or TrackerSettings()
-    tracker, best = DeepSort(settings), -np.inf
+    tracker = DeepSort(settings or TrackerSettings())
     for detections in frames:
         tracker.update(detections)
-        if best < settings.min_start_score:
-            best = detections.scores.max(initial=best)
-    if settings.min_score <= best < settings.min_start_score:
-        note(f"the best score is {best:.2f}, too low to start a track; lower --min-start-score")
-    return tracker.finish()
+    tracklets = tracker.finish()
+    if reasons := tracker.reasons():
+        note(reasons)
+    return tracklets
 
 
 class DeepSort:
     def __init__(self, settings: TrackerSettings) -> None:
         self.settings, self.frame = settings, -1
+        self.max_age = settings.max_age or USUAL_MAX_AGE
+        self._unused: Counter[str] = Counter()  # detections, by the setting that they fail
         self._finished: list[Tracklet] = []
         # One entry for each live track:
         self._histories: list[History] = []
@@ -52,10 +78,10 @@ class DeepSort:
 
     def update(self, detections: Detections) -> None:
         previous, self.frame = self.frame, detections.frame
-        is_live = self._last_seen >= self.frame - self.settings.max_age
+        is_live = self._last_seen >= self.frame - self.max_age
         if not is_live.all():
             self._keep(is_live)
-        for _ in range(min(self.frame - previous, self.settings.max_age)):
+        for _ in range(min(self.frame - previous, self.max_age)):
             kalman.predict(self._state)
 
         values, features = kalman.measured(detections.boxes), _unit(detections.appearance)
@@ -66,6 +92,8 @@ class DeepSort:
 
         is_free[rows] = False
         new = np.flatnonzero(is_free & (detections.scores >= self.settings.min_start_score))
+        self._unused["min_score"] += int((detections.scores < self.settings.min_score).sum())
+        self._unused["min_start_score"] += int(is_free.sum()) - len(new)
         if len(new):
             tracks = np.append(tracks, len(self._histories) + np.arange(len(new)))
             rows = np.append(rows, new)
@@ -81,6 +109,20 @@ class DeepSort:
     def finish(self) -> list[Tracklet]:
         self._keep(np.zeros(len(self._histories), bool))
         return self._finished
+
+    def reasons(self) -> str:
+        """Why detections are in no track, if any are."""
+        wording = {
+            "min_score": "score under --min-score",
+            "min_start_score": "join no track, and score too low to start one at --min-start-score",
+            "min_detections": "are in tracks shorter than --min-detections",
+        }
+        parts = [
+            f"{count} {wording[name]} {getattr(self.settings, name):g}"
+            for name, count in self._unused.items()
+            if count
+        ]
+        return f"of the detections, {'; '.join(parts)}" if parts else ""
 
     def _match(
         self,
@@ -136,6 +178,8 @@ class DeepSort:
         for history, lives in zip(self._histories, is_live, strict=True):
             if not lives and len(history.frames) >= self.settings.min_detections:
                 self._finished.append(history.tracklet(len(self._finished) + 1))
+            elif not lives:
+                self._unused["min_detections"] += len(history.frames)
         self._histories = [
             each for each, lives in zip(self._histories, is_live, strict=True) if lives
         ]

@@ -1,5 +1,6 @@
 """Any Hugging Face object detector. This is the only module that needs PyTorch."""
 
+import contextlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -45,13 +46,12 @@ class Detector:
     """A box for every query, with class probabilities, and its decoder state as appearance."""
 
     def __init__(self, name: str, short_side: int) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         self.batch_size = 16 if self.device == "cuda" else 1
         try:
-            self.model = _load(name).to(self.device, memory_format=torch.channels_last).eval()
-            self.processor = transformers.AutoImageProcessor.from_pretrained(name)
+            with _quietly():
+                self.model = _load(name).to(self.device, memory_format=torch.channels_last).eval()
+                self.processor = transformers.AutoImageProcessor.from_pretrained(name)
         except (OSError, ValueError, ImportError) as error:
             reason = str(error).strip().splitlines()[0]
             raise InputError(f"cannot load the detector {name}: {reason}") from None
@@ -93,6 +93,20 @@ class Detector:
         ]
         names = [self.classes[k] for k in probabilities.argmax(axis=1)]
         return Detections(frame, corners, probabilities.max(axis=1), names, states, likely)
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    logging = transformers.logging
+    level, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        if had_bars:
+            logging.enable_progress_bar()
 
 
 def _load(name: str) -> Any:

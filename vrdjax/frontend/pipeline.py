@@ -14,13 +14,14 @@ from vrdjax.errors import InputError
 from vrdjax.frontend.appearance import Embed, with_appearance
 from vrdjax.frontend.deepsort import TrackerSettings, track
 from vrdjax.geometry import evenly_spaced, iou
+from vrdjax.io.arguments import Options
 from vrdjax.io.video import VideoFrames
 from vrdjax.progress import progress
 from vrdjax.structures import APPEARANCE_POINTS, Tracklet, Video
 
 
 @dataclass(frozen=True)
-class FrontEnd:
+class FrontEnd(Options):
     detector: str = "facebook/detr-resnet-50"  # a Hugging Face name, or a folder
     every: int = 2  # detect on every k-th frame, and interpolate between
     short_side: int = 480  # of the frames that the detector sees
@@ -36,9 +37,8 @@ class FrontEnd:
         else:
             found = detector(images)
         found = progress(found, f"{video.id}: detecting", total)
-        patient = dataclasses.replace(self.tracker, max_age=max(self.tracker.max_age, self.every))
-        tracklets = track(found, patient)
-        return Video(video.id, *video.size, len(video.times), tuple(tracklets), video.fps)
+        tracklets = track(found, self.tracker.for_stride(self.every))
+        return dataclasses.replace(video.header(), tracklets=tuple(tracklets))
 
     def describe(self, video: VideoFrames, tracklets: Sequence[Tracklet]) -> list[Tracklet]:
         """Give each tracklet the appearance of the detector's boxes that overlap it most."""
@@ -54,9 +54,7 @@ class FrontEnd:
                 best = iou(found.boxes, each.boxes[found.frame - each.begin]).argmax()
                 features[each].append(found.appearance[best].copy())
         if not all(features.values()):
-            raise InputError(
-                f"{video.path} has {len(video.times)} frames, fewer than are annotated"
-            )
+            raise InputError(f"{video.path} has {video.count()} frames, fewer than are annotated")
         return [dataclasses.replace(t, appearance=np.array(rows)) for t, rows in features.items()]
 
 

@@ -1,6 +1,7 @@
 """Paths that may be local or `gs://`, and outputs that appear whole or not at all."""
 
 import contextlib
+import itertools
 import os
 import pathlib
 import secrets
@@ -12,6 +13,7 @@ from typing import IO, TypeAlias
 from etils import epath
 
 from vrdjax.errors import InputError
+from vrdjax.io import process
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -76,9 +78,65 @@ def require_unused(folder: PathLike) -> None:
         raise InputError(f"{folder} already exists; remove it or choose another folder")
 
 
-def require_not_input(out: PathLike, *inputs: PathLike | None) -> None:
-    if os.path.realpath(out) in (os.path.realpath(path) for path in inputs if path is not None):
-        raise InputError(f"{out} is also an input; write to another file")
+def require_not_input(out: PathLike | None, *inputs: PathLike | None) -> None:
+    """Refuse an output that would replace an input, or a file in an input folder.
+
+    Files are compared by identity, so no spelling, link or letter case gets past.
+    """
+    if out is None:
+        return
+    target = _full_name(out)
+    for path in (_full_name(each) for each in inputs if each is not None):
+        if is_remote(target):
+            is_read = target == path or (target.startswith(f"{path}/") and as_path(out).exists())
+        else:
+            is_read = target == path or _holds(path, target)
+        if is_read:
+            raise InputError(f"{out} is also an input, or part of one; write to another file")
+
+
+def require_suffix(out: PathLike | None, *suffixes: str) -> None:
+    """The suffix names the form. A path with none, such as a pipe, gets the first."""
+    if out is not None and suffix_of(out) not in ("", *suffixes):
+        raise InputError(f"{out} must end in {' or '.join(suffixes)}")
+
+
+def suffix_of(path: PathLike) -> str:
+    return pathlib.PurePath(path).suffix.lower()
+
+
+def read_range(path: PathLike, start: int, stop: int) -> bytes:
+    """From a bucket, in one request."""
+    if is_remote(path):
+        import fsspec
+
+        name = os.fspath(path)
+        data: bytes = fsspec.filesystem(name.partition("://")[0]).cat_file(name, start, stop)
+        return data
+    with open(path, "rb") as file:
+        return os.pread(file.fileno(), stop - start, start)
+
+
+def files_below(folder: PathLike) -> Iterator[pathlib.Path]:
+    """Through links, but into each folder once."""
+    seen = set()
+    for parent, folders, names in os.walk(os.path.expanduser(folder), followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+        else:
+            seen.add(real)
+            folders.sort()
+            yield from (pathlib.Path(parent, name) for name in sorted(names))
+
+
+def _full_name(path: PathLike) -> str:
+    name = os.fspath(as_path(path))
+    return name if is_remote(name) else os.path.realpath(name)
+
+
+def _holds(path: str, target: str) -> bool:
+    files = itertools.chain([pathlib.Path(path)], files_below(path))
+    return os.path.isfile(target) and any(f.exists() and f.samefile(target) for f in files)
 
 
 def remove_folder(folder: epath.Path) -> None:
@@ -106,12 +164,14 @@ def files_in(folder: pathlib.Path) -> list[pathlib.Path]:
 @contextlib.contextmanager
 def _scratch_beside(target: epath.Path) -> Iterator[pathlib.Path]:
     parent = tempfile.gettempdir() if is_remote(target) else target.parent
-    scratch = pathlib.Path(parent, f".{target.name}.{secrets.token_hex(4)}{PARTIAL}").absolute()
-    scratch.mkdir(parents=True)
-    try:
-        yield scratch
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+    name = f".{target.name[:50]}.{secrets.token_hex(4)}{PARTIAL}"
+    scratch = pathlib.Path(parent, name).absolute()
+    with process.unwinding():
+        try:
+            scratch.mkdir(parents=True)
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _sync(path: pathlib.Path) -> None:

@@ -1,7 +1,5 @@
 """Convolution and pooling over pictures, padded as PyTorch pads them."""
 
-from typing import Any
-
 import jax
 import jax.numpy as jnp
 from flax import nnx
@@ -9,9 +7,12 @@ from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
 Features = Float[Array, "batch row column dim"]
+NextFeatures = Float[Array, "batch next_row next_column outputs"]
 
 
-def pointwise(x: Features, kernel: Float[Array, "dim outputs"], *_: Any, **__: Any) -> Features:
+def pointwise(
+    x: Float[Array, "*place dim"], kernel: Float[Array, "dim outputs"], *_: object, **__: object
+) -> Float[Array, "*place outputs"]:
     """`x @ kernel`, as one matrix: for more axes, XLA copies both operands of the gradient.
 
     It can be the `dot_general` of an `nnx.Linear`.
@@ -26,7 +27,7 @@ class Convolution(nnx.Module):
         self.stride, self.dtype = stride, dtype
         self.kernel = nnx.Param(nnx.initializers.he_normal()(rngs(), (size, size, inputs, dim)))
 
-    def __call__(self, x: Features) -> Features:
+    def __call__(self, x: Features) -> NextFeatures:
         x, kernel, step = x.astype(self.dtype), self.kernel[...].astype(self.dtype), self.stride
         if len(kernel) == 1:
             return pointwise(x[:, ::step, ::step], kernel[0, 0])
@@ -36,8 +37,10 @@ class Convolution(nnx.Module):
         )
 
 
-def max_pool(x: Features, size: int, stride: int) -> Features:
-    pooled: Features = nnx.max_pool(x, (size, size), (stride, stride), [((size - 1) // 2,) * 2] * 2)
+def max_pool(x: Features, size: int, stride: int) -> NextFeatures:
+    pooled: NextFeatures = nnx.max_pool(
+        x, (size, size), (stride, stride), [((size - 1) // 2,) * 2] * 2
+    )
     return pooled
 
 

@@ -6,7 +6,7 @@ Pixels are from 0 to 1.
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, PRNGKeyArray
+from jaxtyping import Array, Float, PRNGKeyArray, Real
 
 Pictures = Float[Array, "... height width 3"]
 
@@ -19,7 +19,9 @@ def square_grid(size: int) -> Float[np.ndarray, "size size 2"]:
     return np.stack(np.meshgrid(steps, steps), axis=-1)
 
 
-def sampled(pictures: Pictures, points: Float[Array, "row column 2"]) -> Pictures:
+def sampled(
+    pictures: Real[Array, "*frame height width 3"], points: Float[Array, "row column 2"]
+) -> Float[Array, "*frame row column 3"]:
     """Bilinearly at each (x, y), and black outside."""
     height, width = pictures.shape[-3:-1]
     flat = jax.lax.collapse(pictures, pictures.ndim - 3, pictures.ndim - 1)
@@ -41,8 +43,8 @@ def shifted(key: PRNGKeyArray, picture: Float[Array, "height width 3"], pad: int
     return jax.lax.dynamic_slice(padded, (top, left, 0), picture.shape)
 
 
-def mirrored(key: PRNGKeyArray, pictures: Pictures, chance: float) -> Pictures:
-    return jnp.where(jax.random.bernoulli(key, chance), pictures[..., ::-1, :], pictures)
+def mirrored(key: PRNGKeyArray, pictures: Pictures, probability: float) -> Pictures:
+    return jnp.where(jax.random.bernoulli(key, probability), pictures[..., ::-1, :], pictures)
 
 
 def colour_jittered(
@@ -57,7 +59,7 @@ def colour_jittered(
     return (grey.mean() + contrast * (pictures - grey.mean())).clip(0, 1)
 
 
-def erased(key: PRNGKeyArray, pictures: Pictures, chance: float) -> Pictures:
+def erased(key: PRNGKeyArray, pictures: Pictures, probability: float) -> Pictures:
     """Random erasing (Zhong et al., 2020): a box of 2% to a third of the area turns grey."""
     luck, area, aspect, y, x = jax.random.uniform(key, (5,))
     height, width = pictures.shape[-3:-1]
@@ -70,4 +72,4 @@ def erased(key: PRNGKeyArray, pictures: Pictures, chance: float) -> Pictures:
     box = inside(height, jnp.sqrt(area * aspect), y)[:, None] & inside(
         width, jnp.sqrt(area / aspect), x
     )
-    return jnp.where((box & (luck < chance))[..., None], 0.5, pictures)
+    return jnp.where((box & (luck < probability))[..., None], 0.5, pictures)

@@ -1,13 +1,13 @@
 """Hungarian matching inside a jitted, sharded step."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from jax.sharding import PartitionSpec
 from jaxtyping import Array, Bool, Float, Int
+from numpy.typing import ArrayLike
 
 from vrdjax.geometry import Integers
 
@@ -34,7 +34,7 @@ def match(
 def _on_host(cost: Array, valid: Array) -> Array:
     from scipy.optimize import linear_sum_assignment  # slow to import, and inference needs none
 
-    def solve(costs: Any, valids: Any) -> Integers:
+    def solve(costs: ArrayLike, valids: ArrayLike) -> Integers:
         costs, valids = np.asarray(costs), np.asarray(valids)
         queries = np.full(valids.shape, -1, np.int32)
         for row, each, is_valid in zip(queries, costs, valids, strict=True):
@@ -48,5 +48,7 @@ def _on_host(cost: Array, valid: Array) -> Array:
 
 
 def _on_device(cost: Array, valid: Array) -> Array:
+    import optax  # slow to import, and inference needs none
+
     targets, queries = optax.assignment.hungarian_algorithm(jnp.where(valid[:, None], cost, 0))
     return jnp.where(valid, jnp.zeros(len(valid), jnp.int32).at[targets].set(queries), -1)

@@ -15,14 +15,14 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int
 
+from vrdjax.backend import backend
 from vrdjax.geometry import Integers
 
 Index = TypeVar("Index", Array, Integers)
-Tables: TypeAlias = Sequence[Float[Array, "window dim"]]  # one a bin
+Tables: TypeAlias = Sequence[Float[Array, "_window dim"]]  # one a bin, each of its own length
 Bins: TypeAlias = list[Float[Array, "region dim"]]
 
 ROUNDING = 1e-3  # of a point: an edge this near to a boundary is on it, on any hardware
-GPU_ROWS = 8  # XLA pads each product to a multiple of this, unless its operands are already
 
 
 def _bin_edges(start: Index, stop: Index, bins: int) -> tuple[Index, Index]:
@@ -51,7 +51,7 @@ def _take_rows(table: Float[Array, "row dim"], rows: Int[Array, " n"]) -> Float[
         # An accelerator's scatter is slow, and adds in no fixed order.
         return jax.nn.one_hot(rows, count, axis=0, dtype=gradient.dtype) @ gradient, None
 
-    if jax.default_backend() == "cpu":
+    if backend().has_fast_scatter:
         return take(table, rows)
     by_product = jax.custom_vjp(take)
     by_product.defvjp(lambda table, rows: (take(table, rows), rows), backward)
@@ -60,7 +60,7 @@ def _take_rows(table: Float[Array, "row dim"], rows: Int[Array, " n"]) -> Float[
 
 def _table(parts: Sequence[Float[Array, "_ dim"]]) -> Float[Array, "window dim"]:
     """The parts, one below another; on a GPU, with rows of zeros to spare."""
-    spare = -sum(map(len, parts)) % GPU_ROWS if jax.default_backend() == "gpu" else 0
+    spare = -sum(map(len, parts)) % backend().row_multiple
     return jnp.concatenate([*parts, jnp.zeros_like(parts[0], shape=(spare, parts[0].shape[1]))])
 
 

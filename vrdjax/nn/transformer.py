@@ -9,6 +9,7 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Bool, Float
 
+from vrdjax.backend import backend
 from vrdjax.nn.mlp import MLP
 
 Layer = TypeVar("Layer", bound=nnx.Module)
@@ -26,12 +27,7 @@ def stacked(make: Callable[[nnx.Rngs], Layer], count: int, rngs: nnx.Rngs) -> La
 def through_layers(
     apply: Callable[[Carry, Layer], tuple[Carry, Output]], first: Carry, layers: Layer
 ) -> tuple[Carry, Output]:
-    """A scan over small layers.
-
-    It compiles in half the time as a loop. But a loop copies each of a layer's weights, activations
-    and gradients in or out of a stack, and on a GPU those copies are nearly half of all kernels.
-    """
-    return jax.lax.scan(apply, first, layers, unroll=jax.default_backend() == "gpu")
+    return jax.lax.scan(apply, first, layers, unroll=backend().unrolls_layers)
 
 
 class SelfAttention(nnx.Module):
@@ -47,7 +43,7 @@ class SelfAttention(nnx.Module):
         position: Float[Array, "token dim"] | float = 0.0,
         valid: Bool[Array, " token"] | None = None,
         first: int | None = None,
-    ) -> Float[Array, "token dim"]:
+    ) -> Float[Array, "kept dim"]:
         """The outputs for all the tokens, or for the `first` few."""
         by_head = (x.shape[0], self.heads, -1)
         queries, keys = (y.reshape(by_head) for y in jnp.split(self.query_key(x + position), 2, -1))
@@ -82,6 +78,6 @@ class EncoderLayer(nnx.Module):
         x: Float[Array, "token dim"],
         valid: Bool[Array, " token"] | None = None,
         first: int | None = None,
-    ) -> Float[Array, "token dim"]:
+    ) -> Float[Array, "kept dim"]:
         x = self.attention_norm(x[:first] + self.attention(x, valid=valid, first=first))
         return self.feed_forward_norm(x + self.feed_forward(x))

@@ -5,27 +5,27 @@ schema anew for each record, which holds the interpreter for longer than a GPU t
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 Example: TypeAlias = dict[str, Any]
-Reader: TypeAlias = Callable[[Mapping[bytes, memoryview]], Any]  # of each serialized `Feature`
+Schema: TypeAlias = Any  # a feature of TFDS, which has no types
+Reader: TypeAlias = Callable[[Mapping[bytes, memoryview]], object]  # of each serialized `Feature`
 
 
-def example_parser(features: Any) -> Callable[[bytes], Example]:
+def example_parser(features: Schema) -> Callable[[bytes], Example]:
     """For a `FeaturesDict` of texts and tensors."""
     read = _reader(features)
 
     def parse(payload: bytes) -> Example:
         (table,) = _parts(memoryview(payload))
-        example: Example = read({bytes(k): value for k, value in map(_parts, _parts(table))})
-        return example
+        return cast(Example, read({bytes(k): value for k, value in map(_parts, _parts(table))}))
 
     return parse
 
 
-def _reader(feature: Any, *path: str) -> Reader:
+def _reader(feature: Schema, *path: str) -> Reader:
     from tensorflow_datasets.proto import tf_feature_pb2
 
     if hasattr(feature, "items"):
@@ -34,11 +34,11 @@ def _reader(feature: Any, *path: str) -> Reader:
     key, dtype = "/".join(path).encode(), feature.np_dtype
     shape = [-1 if size is None else size for size in feature.shape]
 
-    def raw(stored: Mapping[bytes, memoryview]) -> Any:
+    def raw(stored: Mapping[bytes, memoryview]) -> object:
         (values,) = _parts(stored[key])
         return np.frombuffer(next(_parts(values)), dtype).reshape(shape)
 
-    def listed(stored: Mapping[bytes, memoryview]) -> Any:
+    def listed(stored: Mapping[bytes, memoryview]) -> object:
         message = tf_feature_pb2.Feature.FromString(stored[key])
         values = getattr(message, message.WhichOneof("kind")).value[:]
         return np.array(values, dtype).reshape(shape) if shape else values[0]

@@ -4,17 +4,20 @@ import functools
 import hashlib
 import os
 import pathlib
+import types
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 import msgspec
 from etils import epath
 
+from vrdjax import limits
 from vrdjax.errors import InputError, located
-from vrdjax.io.files import PathLike, as_path
-from vrdjax.io.json_files import decode
+from vrdjax.io.files import PathLike, as_path, read_range
+from vrdjax.io.json_files import Json, decode
+from vrdjax.io.process import environment
 from vrdjax.records import tfrecord
-from vrdjax.records.examples import Example, example_parser
+from vrdjax.records.examples import Example, Schema, example_parser
 from vrdjax.records.manifest import read_manifest, write_manifest
 from vrdjax.records.splits import resolve_split
 
@@ -40,7 +43,7 @@ class Shard(msgspec.Struct):
 
 class _Index(msgspec.Struct):
     task: str
-    facts: dict[str, Any]
+    metadata: Json = msgspec.field(name="facts")
     statistics: msgspec.Raw  # large, and decoded only by those who need it
     splits: dict[str, list[Shard]]
 
@@ -49,15 +52,17 @@ class Address(NamedTuple):
     shard: str
     position: int
     entry: Entry
+    end: int  # of its bytes in the shard
 
 
 @functools.cache
-def tfds() -> Any:
+def tfds() -> types.ModuleType:
     """TensorFlow Datasets, which is slow to import and would otherwise look for a cloud."""
-    os.environ.setdefault("NO_GCE_CHECK", "true")
-    import tensorflow_datasets
+    with environment(NO_GCE_CHECK="true"):
+        import tensorflow_datasets
 
-    return tensorflow_datasets
+    module: types.ModuleType = tensorflow_datasets
+    return module
 
 
 def shard_name(split: str, number: int, count: int) -> str:
@@ -65,7 +70,7 @@ def shard_name(split: str, number: int, count: int) -> str:
 
 
 def write_shard(
-    path: pathlib.Path, features: Any, records: Iterable[tuple[Entry, Example]]
+    path: pathlib.Path, features: Schema, records: Iterable[tuple[Entry, Example]]
 ) -> Shard:
     """Equal records give equal bytes, so a run can resume on records that were prepared again."""
     serializer = tfds().core.example_serializer.ExampleSerializer(features.get_serialized_info())
@@ -84,12 +89,12 @@ def write_shard(
 def write_index(
     folder: pathlib.Path,
     task: str,
-    features: Any,
+    features: Schema,
     splits: Mapping[str, list[Shard]],
-    facts: Any,
-    statistics: Any,
+    metadata: msgspec.Struct,
+    statistics: object,
 ) -> None:
-    """Finish a folder of shards. A model keeps the `facts`; `statistics` only start or score it."""
+    """Finish a folder of shards. A model keeps the `metadata`; `statistics` start or score it."""
     split_infos = [
         tfds().core.SplitInfo(
             name=split,
@@ -102,7 +107,7 @@ def write_index(
         data_dir=folder, features=features, split_infos=split_infos, check_data=False
     )
     encoded = msgspec.Raw(msgspec.json.encode(statistics))
-    index = _Index(task, msgspec.to_builtins(facts), encoded, dict(splits))
+    index = _Index(task, msgspec.to_builtins(metadata), encoded, dict(splits))
     write_manifest(folder, "records", index, checksums=False)  # each record has its own
 
 
@@ -113,7 +118,7 @@ class Records:
         self.path = as_path(path)
         index = read_manifest(self.path, "records", _Index)
         self.task, self.splits = index.task, index.splits
-        self.facts, self._statistics = index.facts, index.statistics
+        self.metadata, self._statistics = index.metadata, index.statistics
         # Not left to a reading thread: while TFDS loads, it breaks every other thread's imports.
         self._parse = _parser(self.path)
 
@@ -130,18 +135,18 @@ class Records:
         with located(self.path):
             name, part = resolve_split(split, self.splits)
         addresses = [
-            Address(shard.file, position, entry)
+            Address(shard.file, position, shard.entries[position], end)
             for shard in self.splits[name]
-            for position, entry in enumerate(shard.entries)
+            for position, end in enumerate([*(e.offset for e in shard.entries[1:]), shard.length])
         ]
         return sorted(addresses, key=lambda address: address.entry.id)[part]
 
     def read(self, address: Address) -> Example:
         path = self.path / address.shard
         try:
-            with path.open("rb") as file:
-                file.seek(address.entry.offset)
-                payload = tfrecord.read_record(file)
+            start, end = address.entry.offset, max(address.end, address.entry.offset)
+            limits.require_at_most(end - start, limits.VIDEO_BYTES, "bytes")
+            payload = tfrecord.payload_of(read_range(path, start, end))
         except InputError as error:
             raise InputError(
                 f"{path}: record {address.position} ({address.entry.id}): {error}; "
@@ -151,7 +156,9 @@ class Records:
 
     def fingerprint(self, split: str) -> str:
         """Equal for equal data, wherever it is kept."""
-        contents = msgspec.json.encode([self.facts, [each.digest for each in self._shards(split)]])
+        contents = msgspec.json.encode(
+            [self.metadata, [each.digest for each in self._shards(split)]]
+        )
         return hashlib.sha256(contents).hexdigest()[:16]
 
     def size(self, split: str) -> int:

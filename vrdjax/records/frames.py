@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from PIL import Image
 
 from vrdjax.geometry import Integers, evenly_spaced
 from vrdjax.io.media import read_image
+from vrdjax.records.examples import Schema
 from vrdjax.records.folder import tfds
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def compressed(image: Image.Image, short_side: int) -> bytes:
     return file.getvalue()
 
 
-def frame_features() -> dict[str, Any]:
+def frame_features() -> dict[str, Schema]:
     tensor = tfds().features.Tensor
     return {
         "files": tensor(shape=(None,), dtype=np.uint8, encoding="bytes"),

@@ -82,6 +82,7 @@ def prefetch(
         pool.shutdown(cancel_futures=True)
 
 
-def worker_threads() -> int:
-    """Beyond a few, threads only compete for the interpreter."""
-    return min(os.cpu_count() or 1, 4)
+def worker_threads(most: int = 4) -> int:
+    """Of the cores that this process may use. Beyond a few, they compete for the interpreter."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, most)

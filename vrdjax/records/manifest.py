@@ -2,18 +2,19 @@
 
 import pathlib
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import google_crc32c
 import msgspec
 
+from vrdjax import __version__
 from vrdjax.errors import InputError, located
 from vrdjax.io.files import MANIFEST, PathLike, as_path, files_in
 from vrdjax.io.json_files import decode
 
 Contents = TypeVar("Contents")
 
-FORMAT_VERSIONS = {"records": 1, "checkpoint": 1, "export": 1}
+FORMAT_VERSIONS = {"records": 2, "checkpoint": 2, "export": 2}
 
 
 class NewerFormatError(InputError):
@@ -25,14 +26,18 @@ class _Manifest(msgspec.Struct):
     format_version: int
     checksums: dict[str, int] = {}
     contents: msgspec.Raw = msgspec.Raw(b"null")
+    vrdjax_version: str = ""
 
 
-def write_manifest(folder: pathlib.Path, kind: str, contents: Any, checksums: bool = True) -> None:
+def write_manifest(
+    folder: pathlib.Path, kind: str, contents: object, checksums: bool = True
+) -> None:
     sums = {
         file.relative_to(folder).as_posix(): google_crc32c.value(file.read_bytes())
         for file in (files_in(folder) if checksums else ())
     }
-    manifest = _Manifest(kind, FORMAT_VERSIONS[kind], sums, contents)
+    encoded = msgspec.json.encode(contents)
+    manifest = _Manifest(kind, FORMAT_VERSIONS[kind], sums, msgspec.Raw(encoded), __version__)
     (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1))
 
 

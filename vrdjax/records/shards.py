@@ -3,25 +3,27 @@
 import pathlib
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar
 
 import joblib
 
 from vrdjax.errors import InputError
 from vrdjax.progress import progress
-from vrdjax.records.examples import Example
+from vrdjax.records.examples import Example, Schema
 from vrdjax.records.folder import Entry, Shard, shard_name, write_shard
 
-Encoded: TypeAlias = tuple[Entry, Example, Iterable[Hashable]]  # the last: things to count
+Key = TypeVar("Key")
+Counted = TypeVar("Counted", bound=Hashable)
+Encoded: TypeAlias = tuple[Entry, Example, Iterable[Counted]]
 
 
 def write_shards(
     folder: pathlib.Path,
-    splits: Mapping[str, Sequence[Any]],
-    schema: Callable[[], Any],
-    encode: Callable[[Any], Encoded],
+    splits: Mapping[str, Sequence[Key]],
+    schema: Callable[[], Schema],
+    encode: Callable[[Key], Encoded[Counted]],
     per_shard: int,
-) -> tuple[dict[str, list[Shard]], dict[str, Counter[Any]]]:
+) -> tuple[dict[str, list[Shard]], dict[str, Counter[Counted]]]:
     """Write `encode(key)` for each split's keys. Returns each split's shards and counts."""
     jobs = []
     for split, keys in splits.items():
@@ -34,7 +36,7 @@ def write_shards(
         joblib.delayed(_write)(path, keys, schema, encode) for _, path, keys in jobs
     )
     shards: dict[str, list[Shard]] = {split: [] for split in splits}
-    counts: dict[str, Counter[Any]] = {split: Counter() for split in splits}
+    counts: dict[str, Counter[Counted]] = {split: Counter() for split in splits}
     for (shard, more), (split, _, _) in zip(
         progress(results, "shard", len(jobs)), jobs, strict=True
     ):
@@ -46,11 +48,11 @@ def write_shards(
 
 def _write(
     path: pathlib.Path,
-    keys: Sequence[Any],
-    schema: Callable[[], Any],
-    encode: Callable[[Any], Encoded],
-) -> tuple[Shard, Counter[Any]]:
-    counts: Counter[Any] = Counter()
+    keys: Sequence[Key],
+    schema: Callable[[], Schema],
+    encode: Callable[[Key], Encoded[Counted]],
+) -> tuple[Shard, Counter[Counted]]:
+    counts: Counter[Counted] = Counter()
 
     def records() -> Iterator[tuple[Entry, Example]]:
         for entry, example, things in map(encode, keys):

@@ -35,3 +35,9 @@ def resolve_split(split: str, available: Collection[str]) -> tuple[str, slice]:
     if not bounds:
         raise InputError(f"{split!r} is not a split; write a part of one as in test[::2]")
     return name, slice(*(int(bound) if bound else None for bound in bounds.groups()))
+
+
+def split_in(name: str) -> str | None:
+    """The split that a folder is named for, or that a zip such as `val_annotation.zip` names."""
+    words = re.findall("[a-z]+", name.lower()) if name.lower().endswith(".zip") else [name.lower()]
+    return next(filter(is_split_name, words), None)

@@ -22,18 +22,16 @@ def write_record(file: IO[bytes], payload: bytes) -> None:
     file.writelines([length, _checksum(length), payload, _checksum(payload)])
 
 
-def read_record(file: IO[bytes]) -> bytes:
-    """The payload at the file's position."""
-    header = file.read(12)
+def payload_of(record: bytes) -> bytes:
+    header = record[:12]
     if len(header) < 12:
         raise InputError("the file is cut short")
     if _checksum(header[:8]) != header[8:]:
         raise InputError("its length is corrupt")
     (length,) = struct.unpack("<Q", header[:8])
-    limits.require_at_most(length, limits.VIDEO_BYTES, "bytes")
-    payload, checksum = file.read(length), file.read(4)
-    if len(checksum) < 4:
+    if len(record) < length + FRAMING_BYTES:
         raise InputError("the file is cut short")
-    if _checksum(payload) != checksum:
+    payload = record[12 : 12 + length]
+    if _checksum(payload) != record[12 + length : length + FRAMING_BYTES]:
         raise InputError("its contents are corrupt")
     return payload

@@ -1,7 +1,8 @@
 """Tracks in the JSON form of the challenge's object task."""
 
+import itertools
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -10,33 +11,42 @@ from vrdjax.errors import InputError, located
 from vrdjax.geometry import Floats
 from vrdjax.io.files import PathLike, new_file
 from vrdjax.io.json_files import decode
-from vrdjax.structures import APPEARANCE_POINTS, Track, Tracklet
+from vrdjax.structures import APPEARANCE_POINTS, Track, TrackId, Tracklet
 from vrdjax.tracks import checks
-from vrdjax.tracks.checks import Box, Frame, Name, Score
+from vrdjax.tracks.checks import Box, Frame, Identifier, Name, Score, track_id
 
 Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class _Entry(msgspec.Struct, omit_defaults=True):
-    category: Name
+    category: Name | int
     trajectory: dict[str, Box]
     score: Score | msgspec.UnsetType = msgspec.UNSET
-    tid: Any = None
+    tid: Identifier | None = None
+    track_id: Identifier | None = None
+    id: Identifier | None = None
     appearance: list[list[float]] | None = None
     class_probabilities: dict[str, Probability] | None = None
 
 
 def decode_tracks(text: bytes) -> list[Track]:
-    """One video's list of entries."""
-    tracks = []
-    for position, entry in enumerate(decode(text, list[_Entry])):
+    """One video's list of entries. Those without an id are numbered in order."""
+    entries, tracks = decode(text, list[_Entry]), []
+    ids = [
+        next((k for k in map(track_id, (e.tid, e.track_id, e.id)) if k is not None), None)
+        for e in entries
+    ]
+    taken = set(ids)
+    unused = (number for number in itertools.count() if number not in taken)
+    for position, (entry, given) in enumerate(zip(entries, ids, strict=True)):
+        number = next(unused) if given is None else given
         if entry.trajectory:
             with located(f"entry {position}"):
-                tracks.append(_track(entry, position))
+                tracks.append(_track(entry, number))
     return tracks
 
 
-def _track(entry: _Entry, position: int) -> Track:
+def _track(entry: _Entry, number: TrackId) -> Track:
     try:
         numbers = [int(key) for key in entry.trajectory]
         frames = np.array(msgspec.convert(numbers, list[Frame]))
@@ -45,13 +55,12 @@ def _track(entry: _Entry, position: int) -> Track:
     order = np.argsort(frames)
     boxes = checks.as_boxes(list(entry.trajectory.values()), numbers)[order]
     checks.require_pixels(boxes)
-    has_id = isinstance(entry.tid, int) and abs(entry.tid) < 2**31
     track = Track(
-        entry.category,
+        str(entry.category).strip(),
         frames[order],
         boxes,
         1.0 if entry.score is msgspec.UNSET else entry.score,
-        entry.tid if has_id else position,
+        number,
         _appearance(entry.appearance) if entry.appearance else None,
         entry.class_probabilities,
     )

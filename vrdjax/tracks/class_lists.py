@@ -45,3 +45,18 @@ COCO_CLASSES = tuple(
     book clock vase scissors teddy_bear hair_drier toothbrush
     """.split()
 )
+
+
+# The ids that COCO's categories skip.
+_NOT_IN_COCO = {12, 26, 29, 30, 45, 66, 68, 69, 71, 83}
+COCO91 = {k: name for k, name in enumerate(COCO_CLASSES, 1) if k not in _NOT_IN_COCO}
+COCO80 = dict(enumerate(COCO91.values()))
+MOT17 = dict(
+    enumerate(
+        """
+        person person_on_vehicle car bicycle motorbike non_motorized_vehicle static_person
+        distractor occluder occluder_on_the_ground occluder_full reflection crowd
+        """.split(),
+        1,
+    )
+)

@@ -1,57 +1,130 @@
-"""Tracks and detections in whichever form a file's suffix says."""
+"""Tracks and detections in any form: which form a file is in, and reading it a video at a time."""
 
+import dataclasses
 import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeAlias
 
+import numpy as np
 from etils import epath
 
-from vrdjax import limits
 from vrdjax.errors import InputError, located
-from vrdjax.io.files import MANIFEST, PathLike, as_path
-from vrdjax.io.json_files import VideoEntries
-from vrdjax.io.tables import read_table
+from vrdjax.io.files import MANIFEST, PathLike, as_path, files_below, is_remote, suffix_of
+from vrdjax.io.json_files import decode
+from vrdjax.io.large_json import VideoEntries
+from vrdjax.io.tables import Table
+from vrdjax.io.text import as_text
 from vrdjax.structures import Detections, Track, Tracklet
-from vrdjax.tracks.authors import authors_rows
-from vrdjax.tracks.challenge import decode_tracks, write_tracks
-from vrdjax.tracks.coco import coco_rows
-from vrdjax.tracks.mot import mot_rows, write_mot
-from vrdjax.tracks.named_columns import find_header, named_rows
+from vrdjax.tracks import (
+    authors,
+    challenge,
+    checks,
+    coco,
+    cvat,
+    in_memory,
+    mot,
+    named_columns,
+    yolo,
+)
+from vrdjax.tracks.class_names import Numbering, names_beside
+from vrdjax.tracks.in_memory import InMemory
+from vrdjax.tracks.options import TrackOptions
 from vrdjax.tracks.rows import Rows
 
-Reader: TypeAlias = Callable[[], list[Track]]
-
-TEXT = (".txt", ".csv", ".tsv")
-SUFFIXES = (".json", ".npy", *TEXT)
-
-
-@dataclass(frozen=True)
-class Unstated:
-    """What a file may not say itself."""
-
-    category: str | None = None  # of every box in a text or COCO file
-    npy_classes: str | None = None  # the order of classes in a .npy file
-    usual_npy_classes: str = "vidvrd"
+Contents: TypeAlias = Rows | list[Track]
+Videos: TypeAlias = Mapping[str, Rows | Callable[[], Contents]]  # a large one is read when needed
+Size: TypeAlias = tuple[int, int]
 
 
-class TrackFile(Mapping[str, list[Track]]):
-    """Each video's tracks, from a file or a folder of files, read when asked for."""
+def _text(file: epath.Path, options: TrackOptions) -> Videos:
+    table = Table(file)
+    if header := named_columns.find_header(table):
+        return named_columns.read_csv(table, header, file, options)
+    return {file.stem: mot.read_mot(table, file, options)}
 
-    def __init__(self, path: PathLike, unstated: Unstated | None = None) -> None:
-        self.path, self.unstated = as_path(path), unstated or Unstated()
+
+def _json(file: epath.Path, options: TrackOptions) -> Videos:
+    entries = VideoEntries(file)
+    text = as_text(entries[file.stem]).encode() if entries.is_list else b""
+    if b'"trajectory"' in text or b"{" not in text:
+        return {name: functools.partial(_challenge, entries, name, options) for name in entries}
+    if b'"image_id"' in text:
+        return coco.read_coco(text, file, options)
+    return in_memory.read_entries(decode(text, list[dict[str, object]]), file, options)
+
+
+def _challenge(entries: VideoEntries, video_id: str, options: TrackOptions) -> list[Track]:
+    tracks = challenge.decode_tracks(entries[video_id])
+    classes = options.classes((each.category for each in tracks), entries.path)
+    scores = options.probabilities(np.array([each.score for each in tracks])).tolist()
+    return [
+        dataclasses.replace(each, category=classes[each.category], score=score)
+        for each, score in zip(tracks, scores, strict=True)
+    ]
+
+
+def _npy(file: epath.Path, options: TrackOptions) -> Videos:
+    return {authors.video_named(file): functools.partial(authors.read_npy, file, options)}
+
+
+FORMS: dict[str, Callable[[epath.Path, TrackOptions], Videos]] = {
+    ".csv": _text,
+    ".tsv": _text,
+    ".txt": _text,
+    ".json": _json,
+    ".npy": _npy,
+    ".xml": cvat.read_cvat,
+}
+
+
+class TrackSource(Collection[str]):
+    """The ids of the videos in a file, a folder of files, or a table in memory."""
+
+    def __init__(self, source: PathLike | InMemory, options: TrackOptions | None = None) -> None:
+        self.options = options or TrackOptions()
         self._homes: dict[str, epath.Path] = {}
-        self._last: tuple[epath.Path, dict[str, Reader]] | None = None
-        for file in _files(self.path) if self.path.is_dir() else [self.path]:
-            for video_id in self._readers(file):
+        self._last: tuple[epath.Path, Videos] | None = None  # only the latest file's are kept
+        if isinstance(source, str | os.PathLike):
+            self.path = as_path(source)
+            files = self._files() if self.path.is_dir() else [self.path]
+        else:
+            self.path, files = in_memory.NAME, [in_memory.NAME]
+            self._last = self.path, in_memory.read_memory(source, self.options)
+        if self.options.npy_classes and not any(suffix_of(file) == ".npy" for file in files):
+            raise InputError(
+                f"{self.path} has no .npy file, so --npy-classes does nothing; drop it"
+            )
+        for file in files:
+            for video_id in self._videos(file):
                 if (first := self._homes.setdefault(video_id, file)) != file:
                     raise InputError(f"{first} and {file} both hold video {video_id}; keep one")
 
-    def __getitem__(self, video_id: str) -> list[Track]:
-        file = self._homes[video_id]
-        reader = self._readers(file)[video_id]
-        with located(f"{file}: video {video_id}"):
-            return reader()
+    def tracks(self, video_id: str, size: Size | None = None) -> list[Track]:
+        """Given the frame's size, their boxes are checked against it."""
+        videos = self._videos(self._homes[video_id])
+        with located(self.place(video_id)):
+            found = _read(videos[video_id])
+            tracks = found.in_pixels(size).tracks() if isinstance(found, Rows) else found
+            if size:
+                checks.require_within([each.boxes for each in tracks], size)
+        return tracks
+
+    def detections(self, video_id: str, size: Size | None, min_score: float) -> list[Detections]:
+        videos = self._videos(self._homes[video_id])
+        with located(self.place(video_id)):
+            found = _read(videos[video_id])
+            if not isinstance(found, Rows):
+                if found:
+                    raise InputError("these are tracks already; give them to predict --tracklets")
+                return []
+            found = found.in_pixels(size)
+            if size and len(found.boxes):
+                checks.require_within([found.boxes], size)
+            return list(found.frames(min_score))
+
+    def place(self, video_id: str) -> str:
+        return f"{self._homes[video_id]}: video {video_id}"
 
     def __contains__(self, video_id: object) -> bool:
         return video_id in self._homes
@@ -62,70 +135,43 @@ class TrackFile(Mapping[str, list[Track]]):
     def __len__(self) -> int:
         return len(self._homes)
 
-    def _readers(self, file: epath.Path) -> dict[str, Reader]:
-        """Only the latest file's are kept."""
+    def _files(self) -> list[epath.Path]:
+        """Those in the folder; and the authors' .npy files, which come in folders, below it."""
+        for folder in (each for each in (self.path, self.path / "labels") if each.is_dir()):
+            others = {MANIFEST, *(file.name for file in names_beside(folder))}
+            files = sorted(f for f in folder.iterdir() if suffix_of(f) in FORMS)
+            files = [file for file in files if file.name not in others and file.name[0] != "."]
+            if yolo.is_yolo(files):
+                with located(folder):
+                    self._last = folder, yolo.read_yolo(files, folder, self.options)
+                return [folder]
+            if not is_remote(folder):
+                below = (as_path(f) for f in files_below(folder) if suffix_of(f) == ".npy")
+                files += [f for f in below if f.parent != folder and f.name[0] != "."]
+            if files:
+                return files
+        raise InputError(f"{self.path} holds no file ending in {', '.join(FORMS)}")
+
+    def _videos(self, file: epath.Path) -> Videos:
         if self._last is None or self._last[0] != file:
-            self._last = file, _open(file, self.unstated)
+            file.stat()
+            if suffix_of(file) not in FORMS:
+                raise InputError(f"{file}: expected a file ending in {', '.join(FORMS)}")
+            with located(file):
+                self._last = file, FORMS[suffix_of(file)](file, self.options)
         return self._last[1]
 
 
-def read_detections(path: PathLike, unstated: Unstated) -> dict[str, Iterator[Detections]]:
-    """Each video's frames, from MOTChallenge text, a CSV or COCO results."""
-    file = as_path(path)
-    if file.suffix.lower() != ".json":
-        return {name: rows.frames() for name, rows in _text_rows(file, unstated).items()}
-    with located(file):
-        limits.require_at_most(file.stat().length, limits.VIDEO_BYTES, "bytes")
-        return {file.stem: coco_rows(file.read_bytes(), unstated.category).frames()}
-
-
-def save_tracklets(path: PathLike, videos: Mapping[str, Iterable[Tracklet]]) -> None:
-    if as_path(path).suffix.lower() == ".json":
-        write_tracks(path, videos)
-    elif len(videos) == 1:
-        write_mot(path, *videos.values())
+def save_tracklets(
+    path: PathLike, videos: Mapping[str, Collection[Tracklet]], numbering: Numbering | None = None
+) -> None:
+    if suffix_of(path) == ".json":
+        challenge.write_tracks(path, videos)
+    elif len(videos) <= 1:
+        mot.write_mot(path, next(iter(videos.values()), ()), numbering)
     else:
         raise InputError(f"{path}: MOTChallenge text holds one video; write several to a .json")
 
 
-def _files(folder: epath.Path) -> list[epath.Path]:
-    files = [
-        file
-        for file in sorted(folder.iterdir())
-        if file.suffix.lower() in SUFFIXES and file.name != MANIFEST and file.name[0] != "."
-    ]
-    if not files:
-        raise InputError(f"{folder} holds no file ending in {', '.join(SUFFIXES)}")
-    return files
-
-
-def _open(file: epath.Path, unstated: Unstated) -> dict[str, Reader]:
-    file.stat()
-    suffix = file.suffix.lower()
-    if suffix == ".json":
-        entries = VideoEntries(file)
-        return {name: functools.partial(_from_json, entries, name) for name in entries}
-    if suffix == ".npy":
-        return {file.stem: functools.partial(_from_npy, file, unstated)}
-    if suffix in TEXT:
-        return {name: rows.tracks for name, rows in _text_rows(file, unstated).items()}
-    raise InputError(f"{file}: tracklets must be in a file ending in {', '.join(SUFFIXES)}")
-
-
-def _text_rows(file: epath.Path, unstated: Unstated) -> dict[str, Rows]:
-    with located(file):
-        table = read_table(file)
-        header = find_header(table)
-        if header is None:
-            return {file.stem: mot_rows(table, unstated.category)}
-        return named_rows(table, header, unstated.category, file.stem)
-
-
-def _from_json(entries: VideoEntries, video_id: str) -> list[Track]:
-    return decode_tracks(entries[video_id])
-
-
-def _from_npy(file: epath.Path, unstated: Unstated) -> list[Track]:
-    limits.require_at_most(file.stat().length, limits.NPY_BYTES, "bytes")
-    with file.open("rb") as stream:
-        return authors_rows(stream, unstated.npy_classes, unstated.usual_npy_classes).tracks()
+def _read(video: Rows | Callable[[], Contents]) -> Contents:
+    return video if isinstance(video, Rows) else video()

@@ -1,80 +1,173 @@
 """Boxes as a file lists them, one a row, and how rows become tracks or frames."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+import dataclasses
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from vrdjax import limits
 from vrdjax.errors import InputError, located
-from vrdjax.geometry import Boxes, Floats, Integers, is_inverted
-from vrdjax.structures import Detections, Track
+from vrdjax.geometry import Boxes, Floats, Integers, Mask, iou, is_inverted
+from vrdjax.io.json_files import Json
+from vrdjax.progress import note
+from vrdjax.structures import Detections, Track, plain_name
 from vrdjax.tracks import checks
 
-UNTRACKED = -1
+Key = TypeVar("Key")
+Values = NDArray[np.object_]  # shared Python objects, so that one long name costs its length once
+
+SAME_OBJECT_IOU = 0.5  # between an id's last box in one class and its first in another
 
 
-class Rows(NamedTuple):
+@dataclass(frozen=True)
+class Rows:
     frame: Integers  # from 0
-    id: Integers
-    category: NDArray[np.str_]
+    id: Values  # None for a box with no track
+    category: Values
     boxes: Boxes
     score: Floats
+    place: Integers  # the line, or other `unit`, that a mistake is reported at
+    unit: str = "line"
     appearance: Floats | None = None
+    is_normalised: bool = False  # boxes are in fractions of the frame
+    size: tuple[int, int] | None = None  # of the frame, if the file says
 
-    def where(self, chosen: Any) -> "Rows":
-        columns: list[Any] = [None if column is None else column[chosen] for column in self]
-        return Rows(*columns)
+    @classmethod
+    def checked(
+        cls,
+        frame: Floats,
+        ids: Iterable[object],
+        labels: Iterable[str],
+        boxes: Boxes,
+        score: Floats,
+        places: Sequence[int] | Integers,
+        unit: str = "line",
+        first_frame: int = 0,
+    ) -> Self:
+        for is_right, problem in [
+            (np.isfinite(frame + score + boxes.sum(axis=1)), "a number is NaN or infinite"),
+            (frame == frame.round(), "the frame must be a whole number"),
+            (frame >= first_frame, f"frames in this form count from {first_frame}"),
+            (frame < limits.FRAMES, f"the frame is over the limit of {limits.FRAMES:,}"),
+            ((np.abs(boxes) <= limits.PIXELS).all(axis=1), "the box is not a place in a frame"),
+        ]:
+            if not is_right.all():
+                raise InputError(f"{unit} {places[int(np.argmin(is_right))]}: {problem}")
+        frames, place = (frame - first_frame).astype(np.int32), np.asarray(places, np.int32)
+        return cls(frames, values(ids), values(labels), boxes, score, place, unit)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        columns: Json = {
+            k: np.concatenate([getattr(p, k) for p in parts]) for k in parts[0]._columns()
+        }
+        return dataclasses.replace(parts[0], **columns)
+
+    def where(self, chosen: Mask | Integers) -> Self:
+        return dataclasses.replace(self, **{k: getattr(self, k)[chosen] for k in self._columns()})
+
+    def named(self, classes: Mapping[str, str]) -> Self:
+        return dataclasses.replace(self, category=values(map(classes.__getitem__, self.category)))
+
+    def by_video(self, videos: Iterable[str], otherwise: str) -> dict[str, Self]:
+        """`otherwise` names the one video of a file with no rows."""
+        groups = _groups(videos)
+        if len(groups) <= 1:
+            return {next(iter(groups), otherwise): self}
+        return {name: self.where(members) for name, members in groups.items()}
+
+    def in_pixels(self, size: tuple[int, int] | None) -> Self:
+        if size and self.size and size != self.size:
+            raise InputError(f"it is for pictures of {self.size[0]}x{self.size[1]}; give that size")
+        if not self.is_normalised:
+            return self
+        if size is None:
+            raise InputError("its boxes are in fractions of the frame; give --size WxH")
+        return dataclasses.replace(self, boxes=self.boxes * np.tile(size, 2), is_normalised=False)
 
     def tracks(self) -> list[Track]:
         """Each has its majority class and its mean score."""
-        if len(self.id) and (self.id == UNTRACKED).all():
+        groups = _groups(self.id)
+        untracked = groups.pop(None, np.empty(0, int))
+        if len(untracked) and not groups:
             raise InputError("these are detections, with no track ids; run `vrdjax track` on them")
-        tracks = []
-        for rows in self.where(self.id != UNTRACKED)._grouped("id"):
-            category = Counter(rows.category.tolist()).most_common(1)[0][0]
-            score, number = float(rows.score.mean()), int(rows.id[0])
-            tracks.append(Track(category, rows.frame, rows.boxes, score, number, rows.appearance))
-            with located(f"track {number}"):
-                checks.require_rising(tracks[-1])
-                checks.require_pixels(rows.boxes)
-        return tracks
+        if len(untracked):
+            note(f"skipped {len(untracked)} boxes that have no track id")
+        ids = sorted(groups, key=lambda each: (isinstance(each, str), each))
+        in_order = (groups[k][np.argsort(self.frame[groups[k]], kind="stable")] for k in ids)
+        by_id = [self.where(members) for members in in_order]
+        counts_by_class = any(rows._has_two_classes_at_once() for rows in by_id)
+        objects = [part for rows in by_id for part in rows._objects(counts_by_class)]
+        if wavering := sum(len(set(map(plain_name, set(r.category)))) > 1 for r in objects):
+            note(f"{wavering} tracks waver between classes; each takes its commonest")
+        return [rows._track() for rows in objects]
 
-    def frames(self) -> Iterator[Detections]:
-        checks.require_pixels(self.boxes)
-        for rows in self._grouped("frame"):
-            names = rows.category.tolist()
-            yield Detections(int(rows.frame[0]), rows.boxes, rows.score, names, rows.appearance)
+    def frames(self, min_score: float = 0.0) -> Iterator[Detections]:
+        """A box under `min_score` is never tracked, so it does not matter if it is inverted."""
+        rows = self.where((self.score >= min_score) | ~is_inverted(self.boxes))
+        rows._require_upright()
+        checks.require_pixels(rows.boxes)
+        for frame, members in sorted(_groups(rows.frame.tolist()).items()):
+            looks = None if rows.appearance is None else rows.appearance[members]
+            names = rows.category[members].tolist()
+            yield Detections(frame, rows.boxes[members], rows.score[members], names, looks)
 
-    def _grouped(self, column: str) -> Iterator["Rows"]:
-        key = getattr(self, column)
-        order = np.lexsort((self.frame, key))
-        groups = np.split(order, np.flatnonzero(np.diff(key[order])) + 1)
-        return (self.where(group) for group in groups if len(group))
+    def _columns(self) -> list[str]:
+        return [name for name, value in vars(self).items() if isinstance(value, np.ndarray)]
+
+    def _has_two_classes_at_once(self) -> bool:
+        rows = np.flatnonzero(np.diff(self.frame) == 0)
+        return any(plain_name(self.category[k]) != plain_name(self.category[k + 1]) for k in rows)
+
+    def _objects(self, counts_by_class: bool) -> list[Self]:
+        """One id's objects. A detector's class may waver, but another object is somewhere else."""
+        if len(set(self.category)) == 1:
+            return [self]
+        classes = list(_groups(map(plain_name, self.category)).values())
+        is_handed_on = all(
+            before[-1] < after[0]
+            and iou(self.boxes[before[-1]], self.boxes[after[0]]) < SAME_OBJECT_IOU
+            for before, after in itertools.pairwise(classes)
+        )
+        return list(map(self.where, classes)) if counts_by_class or is_handed_on else [self]
+
+    def _track(self) -> Track:
+        self._require_upright()
+        category, score = Counter(self.category).most_common(1)[0][0], float(self.score.mean())
+        track = Track(category, self.frame, self.boxes, score, self.id[0], self.appearance)
+        with located(f"track {track.id}"):
+            checks.require_rising(track)
+            checks.require_pixels(track.boxes)
+        return track
+
+    def _require_upright(self) -> None:
+        if (inverted := is_inverted(self.boxes)).any():
+            place = self.place[inverted].min()
+            raise InputError(f"{self.unit} {place}: the box is inverted, or has a negative size")
 
 
-def checked_rows(
-    numbers: Floats, category: Sequence[str], places: Sequence[int], unit: str, first_frame: int = 0
-) -> Rows:
-    """From [row, (frame, id, x1, y1, x2, y2, score)]. A mistake names its `unit` and place."""
-    frame, ids, boxes, score = numbers[:, 0], numbers[:, 1], numbers[:, 2:6], numbers[:, 6]
-    for is_right, problem in [
-        (np.isfinite(numbers).all(axis=1), "a number is NaN or infinite"),
-        ((numbers[:, :2] == numbers[:, :2].round()).all(axis=1), "frame and id must be whole"),
-        (frame >= first_frame, f"frames in this form count from {first_frame}"),
-        (frame < limits.FRAMES, f"the frame is over the limit of {limits.FRAMES:,}"),
-        (np.abs(ids) < 2**31, "the id is too large"),
-        ((np.abs(boxes) <= limits.PIXELS).all(axis=1), "the box is not a place in a frame"),
-        (~is_inverted(boxes), "the box is inverted, or has a negative size"),
-    ]:
-        if not is_right.all():
-            raise InputError(f"{unit} {places[int(np.argmin(is_right))]}: {problem}")
-    names = np.array(category, str)
-    return Rows(frame.astype(int) - first_frame, ids.astype(int), names, boxes, score)
+def values(items: Iterable[object]) -> Values:
+    return np.fromiter(items, object)
 
 
 def corners(boxes: Boxes) -> Boxes:
     """From left, top, width, height."""
     return np.concatenate([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]], axis=1)
+
+
+def centred(boxes: Boxes) -> Boxes:
+    """Corners, from the centre, width and height."""
+    return np.concatenate([boxes[:, :2] + side * boxes[:, 2:] for side in (-0.5, 0.5)], axis=1)
+
+
+def _groups(keys: Iterable[Key]) -> dict[Key, Integers]:
+    """Where each key occurs, in the order of their first occurrences."""
+    numbers: dict[Key, int] = defaultdict(itertools.count().__next__)
+    codes = np.fromiter(map(numbers.__getitem__, keys), np.int32)
+    members = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+    return dict(zip(numbers, members, strict=False))

@@ -15,6 +15,9 @@ from vrdjax.tracks import checks
 Named = TypeVar("Named", Track, Tracklet)
 
 
+LONGEST_GAP = 2.0  # seconds without a box, after which a tracklet ends
+
+
 @dataclass(frozen=True)
 class TrackFilter:
     """Which of a detector's tracks are worth a model's attention."""
@@ -23,21 +26,29 @@ class TrackFilter:
     min_score: float = 0.0
     best: int = limits.TRACKLETS
 
-    def __call__(self, tracks: Iterable[Track]) -> tuple[Tracklet, ...]:
-        """The best tracks, in their given order, with gaps filled."""
-        good = [
-            track
-            for track in tracks
-            if len(track.frames) >= self.min_detections and track.score >= self.min_score
-        ]
+    def __call__(self, tracks: Iterable[Named]) -> list[Named]:
+        """The best of those that are good enough, in their given order."""
+        good = self.good(tracks)
         best = set(sorted(good, key=lambda track: -track.score)[: self.best])
-        boxes = sum(int(track.frames[-1] - track.frames[0]) + 1 for track in best)
-        limits.require_at_most(boxes, limits.BOXES, "boxes")
-        kept = [track for track in good if track in best]
-        for track in kept:
-            with located(f"track {track.id}"):
-                checks.require_upright(track)
-        return tuple(track.filled() for track in kept)
+        return [track for track in good if track in best]
+
+    def good(self, tracks: Iterable[Named]) -> list[Named]:
+        return [
+            t for t in tracks if len(t.boxes) >= self.min_detections and t.score >= self.min_score
+        ]
+
+
+def filled(
+    tracks: Iterable[Track], fps: float, max_gap: float = LONGEST_GAP
+) -> tuple[Tracklet, ...]:
+    """Short gaps are filled. A long one ends a tracklet, and the next keeps the id."""
+    pieces = [piece for track in tracks for piece in track.pieces(max_gap * fps)]
+    boxes = sum(int(piece.frames[-1] - piece.frames[0]) + 1 for piece in pieces)
+    limits.require_at_most(boxes, limits.BOXES, "boxes")
+    for piece in pieces:
+        with located(f"track {piece.id}"):
+            checks.require_upright(piece)
+    return tuple(piece.filled() for piece in pieces)
 
 
 class ClassMatcher:

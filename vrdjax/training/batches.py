@@ -1,22 +1,27 @@
 """The training batch of each step: a pure function of the seed and the step."""
 
 import functools
-import os
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Sequence
+from typing import Generic
 
 import jax
 import numpy as np
 
 from vrdjax.errors import InputError, located
+from vrdjax.io.process import memory_limit
 from vrdjax.records.folder import Records
 from vrdjax.records.loader import BucketedOrder, GroupedOrder, bucket_for
-from vrdjax.training.distributed import host_share
-from vrdjax.training.task import Arrays, Item, Task
+from vrdjax.training.distributed import host_share, processes_on_this_machine
+from vrdjax.training.task import (
+    Batch,
+    Item,
+    Module,
+    Trainable,
+)
 
 
-class TrainingBatches:
-    def __init__(self, task: Task, records: Records) -> None:
+class TrainingBatches(Generic[Module, Item, Batch]):
+    def __init__(self, task: Trainable[Module, Item, Batch], records: Records) -> None:
         self.task, self.records, config = task, records, task.config
         self.addresses = records.addresses(config.data.train_split)
         self.examples = [
@@ -27,8 +32,10 @@ class TrainingBatches:
         if not self.examples:
             raise InputError(f"{records.path}: {config.data.train_split} has nothing to train on")
         sizes = [size for _, _, size in self.examples]
-        buckets = config.data.buckets
-        if not config.data.group_by_size:
+        buckets: Sequence[int] = config.data.buckets
+        if "data.buckets" in task.unused_settings():
+            buckets = [max(*sizes, 1)]
+        elif not config.data.group_by_size:
             buckets = [bucket_for(max(sizes), buckets)]
         self.padded = np.array([bucket_for(size, buckets) for size in sizes])
         self.order: BucketedOrder | GroupedOrder
@@ -44,16 +51,15 @@ class TrainingBatches:
         else:
             self.order = BucketedOrder(self.padded, batch_size, config.seed)
 
-        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        memory = memory_limit() / processes_on_this_machine()
         fits = records.size(config.data.train_split) <= config.data.cache_share * memory
-        keep: Callable[[Any], Any] = functools.cache if fits else lambda function: function
-        self._item = keep(self._read) if task.augments else self._read
-        self._fixed_example = keep(self._example)
+        self._item = functools.cache(self._read) if fits and task.augments else self._read
+        self._fixed_example = functools.cache(self._example) if fits else self._example
 
     def bucket(self, step: int) -> int:
         return int(self.padded[self.order(step)].max())
 
-    def __call__(self, step: int) -> Arrays:
+    def __call__(self, step: int) -> Batch:
         """This host's share. `step` counts from 0."""
         indices = list(enumerate(self.order(step).tolist()))
         examples = [
@@ -62,19 +68,20 @@ class TrainingBatches:
         ]
         return self.task.collate(examples, self.bucket(step))
 
-    def shapes(self, bucket: int) -> Arrays:
+    def shapes(self, bucket: int) -> Batch:
         """Of the global batch."""
         example = self._example(int(np.argmin([size for _, _, size in self.examples])))
         size = self.order.batch_size
-        return jax.tree.map(
+        shapes: Batch = jax.tree.map(
             lambda x: jax.ShapeDtypeStruct((size, *x.shape[1:]), x.dtype),
             self.task.collate([example], bucket),
         )
+        return shapes
 
     def _read(self, record: int) -> Item:
         return self.task.parse(self.records.read(self.addresses[record]), annotated=True)
 
-    def _example(self, index: int, step: int = 0, slot: int = 0) -> Arrays:
+    def _example(self, index: int, step: int = 0, slot: int = 0) -> Batch:
         record, part, _ = self.examples[index]
         item = self._item(record)
         rng = np.random.default_rng([self.task.config.seed, step, slot, 1])

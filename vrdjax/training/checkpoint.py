@@ -5,21 +5,26 @@ import os
 import pathlib
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from typing import TYPE_CHECKING
 
 import jax
 import msgspec
 
 from vrdjax.errors import InputError
 from vrdjax.io.files import MANIFEST, PathLike, as_path, new_folder, remove_drafts, remove_folder
+from vrdjax.io.json_files import Json
 from vrdjax.progress import note
 from vrdjax.records.manifest import NewerFormatError, read_manifest, verified_files, write_manifest
 from vrdjax.training.state import TrainState
+from vrdjax.training.task import Weights
+
+if TYPE_CHECKING:
+    import orbax.checkpoint as ocp
 
 
 class CheckpointInfo(msgspec.Struct):
     step: int
-    scores: dict[str, Any] = {}  # on the validation split, headline first, if it was scored
+    scores: Json = {}  # on the validation split, headline first, if it was scored
 
 
 class Checkpoints:
@@ -114,14 +119,14 @@ class Checkpoints:
                 remove_folder(self.folder / str(step))
 
 
-def _named(state: TrainState) -> dict[str, Any]:
+def _named(state: TrainState) -> Weights:
     return {
         jax.tree_util.keystr(path, simple=True, separator=".").replace("/", "."): leaf
         for path, leaf in jax.tree.leaves_with_path(state)
     }
 
 
-def _orbax() -> Any:
+def _orbax() -> "ocp.Checkpointer":
     """A checkpointer that waits for no other host."""
     import orbax.checkpoint as ocp  # slow to import, so it happens on the writing thread
 

@@ -2,30 +2,26 @@
 
 import atexit
 import contextlib
-import importlib.util
 import json
 import os
-import pathlib
+import socket
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import jax
 import numpy as np
 from jax.experimental import multihost_utils
 from jax.sharding import AbstractMesh, Mesh, NamedSharding, PartitionSpec
+from jaxtyping import PyTree
 
 from vrdjax.errors import InputError
+from vrdjax.io.json_files import Json
+from vrdjax.io.process import environment
 
 Value = TypeVar("Value")
 
 AXIS = "batch"
 HEARTBEAT_SECONDS = 60  # a host that is silent for this long ends the run on all of them
-GPU_FLAGS = {
-    # Tuning XLA's own matrix kernels takes most of the compile time, and cuBLAS is as fast.
-    "xla_gpu_enable_triton_gemm": "false",
-    # Products that share an operand would be merged, and their large results copied apart again.
-    "xla_gpu_dot_merger_threshold_mb": "0",
-}
 
 
 def has_several_cpu_devices() -> bool:
@@ -34,23 +30,18 @@ def has_several_cpu_devices() -> bool:
     return "device_count" in flags or jax.config.values["jax_num_cpu_devices"] > 1
 
 
-def configure_runtime() -> None:
-    """Call before the first computation. It leaves alone whatever the user has set."""
-    settings = jax.config.values
+def start_runtime() -> None:
+    """Start JAX's devices, if they have not started, so that a callback to the host can run."""
     # The matcher's callback needs a free thread for each CPU device, or XLA deadlocks.
-    if has_several_cpu_devices():
-        os.environ.setdefault("PJRT_NPROC", str(max(32, os.cpu_count() or 1)))
-    if importlib.util.find_spec("jax_plugins"):
-        flags = os.environ.get("XLA_FLAGS", "")
-        unset = [f"--{name}={value}" for name, value in GPU_FLAGS.items() if name not in flags]
-        os.environ["XLA_FLAGS"] = " ".join([flags, *unset]).strip()
-    platforms = settings["jax_platforms"]
-    if platforms and "cpu" not in platforms:
-        jax.config.update("jax_platforms", f"{platforms},cpu")
-    if settings["jax_compilation_cache_dir"] is None:
-        cache = pathlib.Path(os.environ.get("XDG_CACHE_HOME", "~/.cache")).expanduser()
-        jax.config.update("jax_compilation_cache_dir", str(cache / "vrdjax" / "xla"))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
+    threads = {"PJRT_NPROC": str(max(32, os.cpu_count() or 1))} if has_several_cpu_devices() else {}
+    platforms = jax.config.values["jax_platforms"]
+    try:
+        if platforms and "cpu" not in platforms:
+            jax.config.update("jax_platforms", f"{platforms},cpu")
+        with environment(**threads):
+            jax.devices()
+    finally:
+        jax.config.update("jax_platforms", platforms)
 
 
 @contextlib.contextmanager
@@ -58,9 +49,8 @@ def cluster(
     coordinator: str | None = None, num_processes: int | None = None, process_id: int | None = None
 ) -> Iterator[None]:
     """Join other hosts. With no arguments, JAX finds those of a Cloud TPU pod or a Slurm job."""
-    configure_runtime()
     arguments = coordinator, num_processes, process_id
-    options: dict[str, Any] = {"heartbeat_timeout_seconds": HEARTBEAT_SECONDS}
+    options: Json = {"heartbeat_timeout_seconds": HEARTBEAT_SECONDS}
     if coordinator is not None and num_processes is not None and process_id is not None:
         host, _, port = coordinator.rpartition(":")
         if not (host and port.isdigit() and 0 <= process_id < num_processes):
@@ -86,7 +76,7 @@ def is_leader() -> bool:
     return jax.process_index() == 0
 
 
-def make_mesh(devices: Sequence[Any]) -> Mesh:
+def make_mesh(devices: Sequence[jax.Device]) -> Mesh:
     """Ordered by host, so that each host's share of a batch is one slice."""
     return Mesh(np.array(sorted(devices, key=lambda each: (each.process_index, each.id))), (AXIS,))
 
@@ -110,7 +100,7 @@ def to_devices(tree: Value, sharding: NamedSharding) -> Value:
     return placed
 
 
-def shapes_on(tree: Any, sharding: NamedSharding) -> Any:
+def shapes_on(tree: PyTree, sharding: NamedSharding) -> PyTree:
     """To compile for arrays that are not yet on the devices."""
     return jax.tree.map(lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=sharding), tree)
 
@@ -125,7 +115,7 @@ def on_every_host(function: Callable[[], Value]) -> list[Value]:
     if jax.process_count() == 1:
         return [function()]
     try:
-        outcome: dict[str, Any] = {"value": function()}
+        outcome: Json = {"value": function()}
     except (InputError, OSError) as error:
         outcome = {"error": str(error)}
     text = np.frombuffer(json.dumps(outcome).encode(), np.uint8)
@@ -141,3 +131,8 @@ def on_every_host(function: Callable[[], Value]) -> list[Value]:
 def on_leader(function: Callable[[], Value]) -> Value:
     """`on_every_host`, where only the leader calls `function`."""
     return cast(Value, on_every_host(lambda: function() if is_leader() else None)[0])
+
+
+def processes_on_this_machine() -> int:
+    """Of this run. Every host must call it."""
+    return on_every_host(socket.gethostname).count(socket.gethostname())

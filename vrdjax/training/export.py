@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -10,26 +9,31 @@ import safetensors.numpy
 
 from vrdjax.errors import InputError
 from vrdjax.io.files import PathLike, new_folder
+from vrdjax.io.json_files import Json
 from vrdjax.records.manifest import read_manifest, verified_files, write_manifest
-from vrdjax.training.state import Blueprint
-from vrdjax.training.task import Task, Weights
+from vrdjax.training.state import AbstractModel
+from vrdjax.training.task import (
+    Buildable,
+    Module,
+    Weights,
+)
 
 WEIGHTS = "weights.safetensors"
 
 
 class ExportInfo(msgspec.Struct):
     step: int
-    scores: dict[str, Any]
-    config: dict[str, Any]
-    facts: dict[str, Any]
+    scores: Json
+    config: Json
+    metadata: Json = msgspec.field(name="facts")
 
 
 def write_export(
     path: PathLike,
-    task: Task,
+    task: Buildable[Module],
     weights: Weights,
     step: int,
-    scores: dict[str, Any],
+    scores: Json,
     extras: Mapping[str, bytes] | None = None,
 ) -> None:
     config = msgspec.to_builtins(task.config)
@@ -42,7 +46,7 @@ def write_export(
     with new_folder(path) as draft:
         for name, data in {WEIGHTS: safetensors.numpy.save(arrays), **(extras or {})}.items():
             (draft / name).write_bytes(data)
-        info = ExportInfo(step, scores, config, msgspec.to_builtins(task.facts))
+        info = ExportInfo(step, scores, config, msgspec.to_builtins(task.metadata))
         write_manifest(draft, "export", info)
 
 
@@ -54,8 +58,8 @@ def read_export(path: PathLike) -> tuple[ExportInfo, Weights]:
     raise InputError(f"{path}: its manifest lists no {WEIGHTS}")
 
 
-def require_shapes(weights: Weights, blueprint: Blueprint) -> None:
-    for name in sorted(weights.keys() | blueprint.shapes.keys()):
-        found, needed = (getattr(w.get(name), "shape", None) for w in (weights, blueprint.shapes))
+def require_shapes(weights: Weights, abstract: AbstractModel[Module]) -> None:
+    for name in sorted(weights.keys() | abstract.shapes.keys()):
+        found, needed = (getattr(w.get(name), "shape", None) for w in (weights, abstract.shapes))
         if found != needed:
             raise InputError(f"the weight {name} has shape {found}, and the config needs {needed}")

@@ -3,76 +3,114 @@
 import itertools
 import operator
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import jax
+from jaxtyping import PyTree
 
+from vrdjax.backend import backend, compiler_options
+from vrdjax.io.json_files import Json
 from vrdjax.records.folder import Address, Records
 from vrdjax.records.loader import bucket_for, prefetch, worker_threads
+from vrdjax.training.config import DataConfig
 from vrdjax.training.distributed import by_example, make_mesh, on_every_host, replicated
-from vrdjax.training.state import Blueprint
-from vrdjax.training.task import Arrays, Item, Prediction, Task, Weights
+from vrdjax.training.state import AbstractModel
+from vrdjax.training.task import Batch, Item, Module, Predictive, Readable, Tally, Weights
 
-# A device's share of a batch: at most this many items, and this much of what the buckets count.
-CPU_BATCH = 8, 32
-ACCELERATOR_BATCH = 32, 1024
+Prediction = TypeVar("Prediction")
+Model = TypeVar("Model", bound=Predictive[Any, Any, Any], covariant=True)
+Given = TypeVar("Given", contravariant=True)
+Results: TypeAlias = Iterator[tuple[Item, Prediction]]
 
 
-class Predictor:
-    """One model, compiled for each shape that it meets."""
+class Batching(Protocol[Given, Batch]):
+    """For a model that takes each item whole."""
 
-    def __init__(self, task: Task, weights: Weights, blueprint: Blueprint | None = None) -> None:
-        blueprint = blueprint or Blueprint(task)
+    def size(self, item: Given) -> int:
+        """What the buckets count."""
+
+    def inference_example(self, item: Given) -> Batch: ...
+
+    def collate(self, examples: Sequence[Batch], bucket: int) -> Batch: ...
+
+
+class Predictor(Generic[Model]):
+    """One model on the devices, compiled for each shape that it meets."""
+
+    def __init__(
+        self, task: Model, weights: Weights, abstract: AbstractModel[Module] | None = None
+    ) -> None:
+        built = abstract or AbstractModel(task)
         self.task, self.mesh = task, make_mesh(jax.local_devices())
-        self.infer = jax.jit(lambda weights, batch: task.infer(blueprint(weights), batch))
+        self._infer = jax.jit(
+            lambda weights, batch: task.infer(built(weights), batch),
+            compiler_options=compiler_options(),
+        )
         self.use(weights)
 
     def use(self, weights: Weights) -> None:
         self.weights = jax.device_put(weights, replicated(self.mesh))
 
-    def __call__(self, items: Sequence[Item], rows: int, bucket: int) -> list[Arrays]:
-        """Each item's outputs, for the task to decode."""
-        examples = [self.task.inference_example(item) for item in items]
-        batch = self.task.collate(examples + examples[-1:] * (rows - len(items)), bucket)
-        outputs = self.infer(self.weights, jax.device_put(batch, by_example(self.mesh)))
-        outputs = jax.device_get(outputs)
-        return [jax.tree.map(operator.itemgetter(row), outputs) for row in range(len(items))]
+    def __call__(self, batch: PyTree) -> PyTree:
+        """The task's `infer`, for a batch whose first axis is a multiple of the devices."""
+        outputs = self._infer(self.weights, jax.device_put(batch, by_example(self.mesh)))
+        return jax.device_get(outputs)
+
+    def in_batches(
+        self, items: Iterable[Item], batching: Batching[Item, Batch]
+    ) -> Results[Item, PyTree]:
+        """Each item with its row of outputs, in bounded memory, and in an order of like sizes."""
+
+        def run(batch: tuple[list[Item], int, int]) -> list[tuple[Item, PyTree]]:
+            items, rows, bucket = batch
+            examples = [batching.inference_example(item) for item in items]
+            outputs = self(batching.collate(examples + examples[-1:] * (rows - len(items)), bucket))
+            return [(x, jax.tree.map(operator.itemgetter(k), outputs)) for k, x in enumerate(items)]
+
+        threads, batches = worker_threads(), like_sized(items, batching.size, self.task.config.data)
+        return itertools.chain.from_iterable(prefetch(run, batches, threads, threads))
 
 
-def predict(
-    members: Sequence[Predictor], items: Iterable[Item], shares: Sequence[float] = ()
-) -> Iterator[tuple[Item, Prediction]]:
-    """Each item with its prediction, in bounded memory. Order changes, to batch like sizes.
+class Ensemble(Generic[Model]):
+    """Its members count in proportion to their `shares`, or else equally."""
 
-    The members count in proportion to their `shares`, or else equally.
-    """
-    task, tasks = members[0].task, [member.task for member in members]
-    shares = shares or [1] * len(members)
-    shares = [each / sum(shares) for each in shares]
+    def __init__(self, members: Sequence[Predictor[Model]], shares: Sequence[float] = ()) -> None:
+        shares = shares or [1] * len(members)
+        self.members, self.shares = members, [each / sum(shares) for each in shares]
 
-    def run(batch: tuple[list[Item], int, int]) -> Iterable[tuple[Any, ...]]:
-        return zip(batch[0], *(member(*batch) for member in members), strict=True)
-
-    threads, batches = worker_threads(), like_sized(task, items, jax.default_backend() == "cpu")
-    # Decoded one at a time: a whole batch's objects would keep the garbage collector busy.
-    for item, *outputs in itertools.chain.from_iterable(prefetch(run, batches, threads, threads)):
-        found = [each.decode(item, row) for each, row in zip(tasks, outputs, strict=True)]
-        yield item, found[0] if len(found) == 1 else task.merge(found, shares)
+    def predict(
+        self,
+        items: Iterable[Item],
+        by_one: Callable[[Predictor[Model], Iterable[Item]], Results[Item, Prediction]],
+        merge: Callable[[Sequence[Prediction], Sequence[float]], Prediction],
+    ) -> Results[Item, Prediction]:
+        """Each member may answer in its own order."""
+        if len(self.members) == 1:
+            yield from by_one(self.members[0], items)
+            return
+        waiting: dict[int, dict[int, Prediction]] = defaultdict(dict)
+        streams = map(by_one, self.members, itertools.tee(items, len(self.members)))
+        for results in zip(*streams, strict=True):
+            for member, (item, prediction) in enumerate(results):
+                waiting[id(item)][member] = prediction
+                if len(waiting[id(item)]) == len(results):
+                    found = waiting.pop(id(item))
+                    yield item, merge([found[k] for k in sorted(found)], self.shares)
 
 
 def like_sized(
-    task: Task, items: Iterable[Item], on_cpu: bool
+    items: Iterable[Item], size: Callable[[Item], int], config: DataConfig
 ) -> Iterator[tuple[list[Item], int, int]]:
     """(items, rows, bucket). A bucket keeps one number of rows, and so compiles once."""
-    most, budget = CPU_BATCH if on_cpu else ACCELERATOR_BATCH
+    most, budget = backend().inference_items, backend().inference_budget
     devices = jax.local_device_count()
     waiting: dict[int, list[Item]] = defaultdict(list)
     rows: dict[int, int] = {}
     for item in items:
-        bucket = bucket_for(task.size(item), task.config.data.buckets)
+        bucket = bucket_for(size(item), config.buckets)
         waiting[bucket].append(item)
-        each = task.config.data.inference_batch or min(max(budget // bucket, 1), most)
+        each = config.inference_batch or min(max(budget // bucket, 1), most)
         if len(waiting[bucket]) == devices * each:
             rows[bucket] = len(waiting[bucket])
             yield waiting.pop(bucket), rows[bucket], bucket
@@ -81,25 +119,27 @@ def like_sized(
 
 
 def read_items(
-    task: Task, records: Records, split: str, annotated: bool, share: slice = slice(None)
+    task: Readable[Item], records: Records, split: str, annotated: bool, share: slice = slice(None)
 ) -> Iterator[Item]:
-    task.require_fit(records)
+    records.require_task(task.kind)
+    task.require_compatible(records)
     addresses, threads = records.addresses(split)[share], worker_threads()
 
-    def read(address: Address) -> Sequence[Item]:
-        return task.pieces(task.parse(records.read(address), annotated))
+    def read(address: Address) -> Item:
+        return task.parse(records.read(address), annotated)
 
-    return itertools.chain.from_iterable(prefetch(read, addresses, threads, 2 * threads))
+    return prefetch(read, addresses, threads, 2 * threads)
 
 
-def score_split(members: Sequence[Predictor], records: Records, split: str) -> dict[str, Any]:
+def score_split(
+    predictor: Predictor[Predictive[Module, Item, Tally]], records: Records, split: str
+) -> Json:
     """Every host scores its own share of the items, and gets the scores of them all."""
-    task = members[0].task
+    task = predictor.task
 
-    def tally_share() -> list[Any]:
-        tally = task.tallier(records, split)
+    def tally_share() -> list[Tally]:
         share = slice(jax.process_index(), None, jax.process_count())
         items = read_items(task, records, split, annotated=True, share=share)
-        return [tally(item, prediction) for item, prediction in predict(members, items)]
+        return list(task.tallies(predictor, items, records, split))
 
     return task.scores([tally for share in on_every_host(tally_share) for tally in share])

@@ -10,6 +10,7 @@ from typing import Any
 from etils import epath
 
 from vrdjax.io.files import is_remote, new_file
+from vrdjax.io.process import environment
 
 METRICS = "metrics.jsonl"
 EVENTS = "tensorboard"
@@ -53,6 +54,7 @@ class MetricsLog:
 
 
 def _event_writer(folder: pathlib.Path, purge_step: int) -> Any:
-    from tensorboardX import SummaryWriter
+    with environment():
+        from tensorboardX import SummaryWriter
 
     return SummaryWriter(str(folder), purge_step=purge_step)

@@ -1,11 +1,15 @@
 """AdamW, with a schedule that scales with the number of steps."""
 
-from typing import Any
-
 import optax
+from jaxtyping import PyTree
 
 from vrdjax.training.config import TrainConfig
-from vrdjax.training.task import Pace, Task, Weights
+from vrdjax.training.task import (
+    Buildable,
+    Module,
+    RateMultiplier,
+    Weights,
+)
 
 
 def make_schedule(config: TrainConfig) -> optax.Schedule:
@@ -21,29 +25,31 @@ def make_schedule(config: TrainConfig) -> optax.Schedule:
     )
 
 
-def make_optimizer(task: Task) -> optax.GradientTransformation:
+def make_optimizer(task: Buildable[Module]) -> optax.GradientTransformation:
     def decays(weights: Weights) -> dict[str, bool]:
         return {name: name.endswith("kernel") for name in weights}
 
     config = task.config.train
     return optax.chain(
         optax.clip_by_global_norm(config.clip_norm) if config.clip_norm else optax.identity(),
-        _paced(
+        _with_multipliers(
             optax.adamw(make_schedule(config), weight_decay=config.weight_decay, mask=decays), task
         ),
     )
 
 
-def _paced(adam: optax.GradientTransformation, task: Task) -> optax.GradientTransformation:
-    """Each weight's update, times its own rate once its delay is over."""
+def _with_multipliers(
+    adam: optax.GradientTransformation, task: Buildable[Module]
+) -> optax.GradientTransformation:
+    """Each weight's update, times its own factor once its delay is over."""
 
-    def update(grads: Any, state: Any, weights: Any = None) -> tuple[Any, Any]:
+    def update(grads: PyTree, state: PyTree, weights: PyTree = None) -> tuple[PyTree, PyTree]:
         progress = state[0].count / task.config.train.steps
-        updates: Any
+        updates: PyTree
         updates, state = adam.update(grads, state, weights)
         for name in updates:
-            if (pace := task.pace(name)) != Pace():
-                updates[name] *= pace.rate * (progress >= pace.delay)
+            if (multiplier := task.rate_multiplier(name)) != RateMultiplier():
+                updates[name] *= multiplier.factor * (progress >= multiplier.delay)
         return updates, state
 
     return optax.GradientTransformation(adam.init, update)

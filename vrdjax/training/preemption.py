@@ -1,4 +1,4 @@
-"""Stopping at SIGTERM, on a step that every host agrees on."""
+"""Stopping at SIGTERM or SIGHUP, on a step that every host agrees on."""
 
 import contextlib
 import signal
@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 
 import jax
 from jax.experimental import multihost_utils
+
+from vrdjax.io import process
 
 
 class Preempted(SystemExit):
@@ -17,16 +19,14 @@ class Preempted(SystemExit):
 
 
 @contextlib.contextmanager
-def watching_sigterm() -> Iterator[Callable[[int], bool]]:
+def watching_signals() -> Iterator[Callable[[int], bool]]:
     """Gives a function to ask after every step whether to save and stop."""
-    if jax.process_count() > 1:  # JAX's own handler tells every host
-        yield multihost_utils.reached_preemption_sync_point
-    elif threading.current_thread() is not threading.main_thread():
-        yield lambda step: False
+    numbers = [n for n in process.STOPS if signal.getsignal(n) != signal.SIG_IGN]
+    if jax.process_count() > 1:  # JAX's own handler of SIGTERM tells every host
+        others = [n for n in numbers if n != signal.SIGTERM]
+        with process.handling(others, lambda _: signal.raise_signal(signal.SIGTERM)):
+            yield multihost_utils.reached_preemption_sync_point
     else:
         received = threading.Event()
-        previous = signal.signal(signal.SIGTERM, lambda *_: received.set())
-        try:
+        with process.handling(numbers, lambda _: received.set()):
             yield lambda step: received.is_set()
-        finally:
-            signal.signal(signal.SIGTERM, previous)

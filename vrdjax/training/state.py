@@ -1,30 +1,36 @@
 """A model's weights as named arrays, and the state that training carries from step to step."""
 
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx, traverse_util
 from jax.typing import DTypeLike
+from jaxtyping import PyTree
 
+from vrdjax.backend import backend
 from vrdjax.training.config import Config
-from vrdjax.training.optimizer import make_optimizer
-from vrdjax.training.task import Task, Weights
+from vrdjax.training.task import (
+    Batch,
+    Buildable,
+    Item,
+    Module,
+    Trainable,
+    Weights,
+)
 
 SKIPPED = "skipped_steps"
 
 
 class TrainState(NamedTuple):
     weights: Weights
-    optimizer: Any
-    counters: dict[str, Any]  # totals over the run
+    optimizer: PyTree
+    counters: dict[str, PyTree]  # totals over the run
 
 
 def compute_dtype(config: Config) -> DTypeLike:
-    if config.dtype == "auto":
-        return jnp.float32 if jax.default_backend() == "cpu" else jnp.bfloat16
-    return jnp.dtype(config.dtype)
+    return jnp.dtype(backend().dtype if config.dtype == "auto" else config.dtype)
 
 
 def weights_of(model: nnx.Module, kind: type[nnx.Variable] = nnx.Variable) -> Weights:
@@ -32,28 +38,31 @@ def weights_of(model: nnx.Module, kind: type[nnx.Variable] = nnx.Variable) -> We
     return {"/".join(map(str, path)): variable.get_value() for path, variable in variables}
 
 
-class Blueprint:
+class AbstractModel(Generic[Module]):
     """A task's model without its weights."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Buildable[Module]) -> None:
         model = jax.eval_shape(lambda: task.build_model(nnx.Rngs(0)))
         self.graph = nnx.graphdef(model)
         self.shapes = weights_of(model)
-        self.paces = {name: task.pace(name) for name in weights_of(model, nnx.Param)}
+        self.multipliers = {
+            name: task.rate_multiplier(name) for name in weights_of(model, nnx.Param)
+        }
 
-    def __call__(self, weights: Weights) -> Any:
+    def __call__(self, weights: Weights) -> Module:
         by_path = {
             tuple(int(key) if key.isdigit() else key for key in name.split("/")): array
             for name, array in weights.items()
         }
-        return nnx.merge(self.graph, traverse_util.unflatten_dict(by_path))
+        model: Module = nnx.merge(self.graph, traverse_util.unflatten_dict(by_path))
+        return model
 
     def learnt(self, weights: Weights) -> Weights:
         """Those with a gradient: neither frozen weights nor a normalisation's statistics."""
-        return {name: weights[name] for name, pace in self.paces.items() if pace.rate}
+        return {name: weights[name] for name, each in self.multipliers.items() if each.factor}
 
 
-def random_weights(task: Task) -> Weights:
+def random_weights(task: Buildable[Module]) -> Weights:
     """Drawn on the CPU, so that a seed means the same weights on any hardware."""
 
     def draw(seed: jax.Array) -> Weights:
@@ -64,10 +73,14 @@ def random_weights(task: Task) -> Weights:
     return weights
 
 
-def blank_state(task: Task, blueprint: Blueprint) -> TrainState:
+def blank_state(
+    task: Trainable[Module, Item, Batch], abstract: AbstractModel[Module]
+) -> TrainState:
     """All zeros, on the host. Adam starts from zeros too."""
-    optimizer = jax.eval_shape(make_optimizer(task).init, blueprint.learnt(blueprint.shapes))
+    from vrdjax.training.optimizer import make_optimizer  # optax is slow to import
+
+    optimizer = jax.eval_shape(make_optimizer(task).init, abstract.learnt(abstract.shapes))
     counters = dict.fromkeys([SKIPPED, *task.counters], jax.ShapeDtypeStruct((), np.int32))
-    shapes = TrainState(blueprint.shapes, optimizer, counters)
+    shapes = TrainState(abstract.shapes, optimizer, counters)
     state: TrainState = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes)
     return state

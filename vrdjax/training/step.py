@@ -1,7 +1,7 @@
 """One pure, donated training step. The state is replicated, and the batch is sharded."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -10,10 +10,17 @@ from flax import nnx
 from jax.sharding import AbstractMesh, Mesh
 from jaxtyping import Array
 
+from vrdjax.backend import compiler_options
 from vrdjax.training.distributed import by_example, replicated
 from vrdjax.training.optimizer import make_optimizer
-from vrdjax.training.state import SKIPPED, Blueprint, TrainState, weights_of
-from vrdjax.training.task import Arrays, Task, Weights
+from vrdjax.training.state import SKIPPED, AbstractModel, TrainState, weights_of
+from vrdjax.training.task import (
+    Batch,
+    Item,
+    Module,
+    Trainable,
+    Weights,
+)
 
 Metrics = dict[str, Array]
 
@@ -24,20 +31,25 @@ class Gradients(NamedTuple):
     statistics: Weights  # the running means and variances of batch normalisation, updated
 
 
-def gradients(task: Task, blueprint: Blueprint, weights: Weights, batch: Arrays) -> Gradients:
+def gradients(
+    task: Trainable[Module, Item, Batch],
+    abstract: AbstractModel[Module],
+    weights: Weights,
+    batch: Batch,
+) -> Gradients:
     """Of the loss on the whole batch, computed in `train.accumulate` parts."""
     scales, count = task.loss_scales(batch), task.config.train.accumulate
 
-    def loss(learnt: Weights, part: Arrays) -> tuple[Array, tuple[Metrics, Weights]]:
-        model = blueprint(weights | learnt)
+    def loss(learnt: Weights, part: Batch) -> tuple[Array, tuple[Metrics, Weights]]:
+        model = abstract(weights | learnt)
         sums = task.loss_sums(model, part)
         terms = {name: scales[name] * sums[name] for name in scales}
         total = jnp.sum(jnp.stack(list(terms.values())))
         statistics = optax.tree.scale(1 / count, weights_of(model, nnx.BatchStat))
         return total, ({**sums, **terms, "loss": total}, statistics)
 
-    def of_part(part: Arrays) -> Gradients:
-        grads, more = jax.grad(loss, has_aux=True)(blueprint.learnt(weights), part)
+    def of_part(part: Batch) -> Gradients:
+        grads, more = jax.grad(loss, has_aux=True)(abstract.learnt(weights), part)
         return Gradients(grads, *more)
 
     if count == 1:
@@ -53,16 +65,18 @@ def gradients(task: Task, blueprint: Blueprint, weights: Weights, batch: Arrays)
     return Gradients(*total)
 
 
-def make_step(task: Task, blueprint: Blueprint, mesh: Mesh | AbstractMesh) -> Any:
+def make_step(
+    task: Trainable[Module, Item, Batch], abstract: AbstractModel[Module], mesh: Mesh | AbstractMesh
+) -> jax.stages.Wrapped:
     """A jitted `(state, batch) -> (state, metrics)`."""
     optimizer = make_optimizer(task)
 
-    def step(state: TrainState, batch: Arrays) -> tuple[TrainState, Mapping[str, Array]]:
+    def step(state: TrainState, batch: Batch) -> tuple[TrainState, Mapping[str, Array]]:
         with jax.sharding.use_abstract_mesh(mesh.abstract_mesh):
-            grads, metrics, statistics = gradients(task, blueprint, state.weights, batch)
+            grads, metrics, statistics = gradients(task, abstract, state.weights, batch)
         # Fused with the gradients' last operations, the update would not happen in place.
         grads = jax.lax.optimization_barrier(grads)
-        learnt = blueprint.learnt(state.weights)
+        learnt = abstract.learnt(state.weights)
         updates, moments = optimizer.update(grads, state.optimizer, learnt)
         changed = statistics | optax.apply_updates(learnt, updates)
 
@@ -75,4 +89,10 @@ def make_step(task: Task, blueprint: Blueprint, mesh: Mesh | AbstractMesh) -> An
         return TrainState(state.weights | changed, moments, counters), metrics | counters
 
     shardings = replicated(mesh), by_example(mesh)
-    return jax.jit(step, in_shardings=shardings, out_shardings=replicated(mesh), donate_argnums=0)
+    return jax.jit(
+        step,
+        in_shardings=shardings,
+        out_shardings=replicated(mesh),
+        donate_argnums=0,
+        compiler_options=compiler_options(),
+    )

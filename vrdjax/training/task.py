@@ -1,105 +1,149 @@
-"""What the engine asks of a task."""
+"""What the engine asks of a task, split by who asks.
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+An `Item` is one decoded record, such as a video. A `Batch` is a tree of arrays, for one example or
+for several stacked. A `Tally` is one item's part in the scores.
+"""
 
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self, TypeAlias, TypeVar
+
+import msgspec
 import numpy as np
 from flax import nnx
-from jaxtyping import Array
+from jaxtyping import Array, PyTree
 
 from vrdjax.io.files import PathLike
+from vrdjax.io.json_files import Json
 from vrdjax.records.examples import Example
 from vrdjax.records.folder import Records
+from vrdjax.training.config import Config
+
+if TYPE_CHECKING:
+    from vrdjax.training.inference import Ensemble, Predictor
 
 Weights: TypeAlias = dict[str, Any]  # arrays by name, such as "encoder/reduce/first/kernel"
-Item: TypeAlias = Any  # one decoded record, such as a video
-Arrays: TypeAlias = Any  # a tree of arrays: for one example, or stacked into a batch
-Prediction: TypeAlias = Any
+
+Item = TypeVar("Item")
+Batch = TypeVar("Batch")
+Tally = TypeVar("Tally")
+Module = TypeVar("Module", bound=nnx.Module)
+Read = TypeVar("Read", covariant=True)
+Built = TypeVar("Built", bound=nnx.Module, covariant=True)
+Given = TypeVar("Given", contravariant=True)
 
 
-class Pace(NamedTuple):
-    """How a weight learns."""
+class RateMultiplier(NamedTuple):
+    """How a weight's learning rate differs from the schedule's."""
 
-    rate: float = 1.0  # a factor on the learning rate; at 0, the weight has no gradient at all
+    factor: float = 1.0  # at 0, the weight has no gradient at all
     delay: float = 0.0  # the share of the steps for which it is held still at first
 
 
-class Task(Protocol):
-    """A model with its data, loss and score. Its config and facts are all it takes to remake it."""
+class Buildable(Protocol[Built]):
+    """For the state and the export. The config and the metadata are all it takes to remake it."""
 
     @property
-    def config(self) -> Any:
-        """A `training.config.Config`, with the task's own sections added."""
+    def config(self) -> Config: ...
 
     @property
-    def facts(self) -> Any:
-        """What the model took from its data, such as a vocabulary. It can be written as JSON."""
+    def metadata(self) -> msgspec.Struct:
+        """What the model took from its data, such as a vocabulary."""
 
-    # The model
+    def build_model(self, rngs: nnx.Rngs) -> Built: ...
 
-    def build_model(self, rngs: nnx.Rngs) -> nnx.Module: ...
+    def rate_multiplier(self, name: str) -> RateMultiplier: ...
 
-    def initial_weights(self, random: Weights, records: Records) -> Weights:
-        """`random`, with whatever starts from the data put in."""
+    def unused_settings(self) -> Mapping[str, str]:
+        """The settings, or sections, that do nothing beside the others; and for each, why."""
 
-    def adopt(self, weights: Weights, source: Any, source_weights: Weights) -> Weights:
-        """`weights`, with all that fits taken from another model of this task."""
 
-    def pace(self, name: str) -> Pace: ...
+class Readable(Protocol[Read]):
+    """For whatever reads records."""
 
-    # Batches, on the host
+    @property
+    def kind(self) -> str:
+        """The task that its records are for, such as "relation"."""
 
-    def require_fit(self, records: Records) -> None:
+    def require_compatible(self, records: Records) -> None:
         """Raise `InputError` unless the model can take these records."""
 
-    def parse(self, record: Example, annotated: bool) -> Item: ...
+    def parse(self, record: Example, annotated: bool) -> Read: ...
+
+
+class Trainable(Buildable[Module], Readable[Item], Protocol[Module, Item, Batch]):
+    """For the batches and the step."""
 
     @property
     def augments(self) -> bool:
         """Whether `training_example` uses its generator."""
 
-    def training_example(self, item: Item, part: int, rng: np.random.Generator) -> Arrays: ...
-
-    def pieces(self, item: Item) -> Sequence[Item]:
-        """The items to predict on: the item itself, or parts such as a video's questions."""
-
-    def inference_example(self, item: Item) -> Arrays: ...
-
-    def size(self, item: Item) -> int:
-        """What the buckets count."""
-
-    def collate(self, examples: Sequence[Arrays], bucket: int) -> Arrays: ...
-
-    # The loss, on the device
-
     @property
     def counters(self) -> Sequence[str]:
         """The names in `loss_sums` that are no loss, but counts to total over the run."""
 
-    def loss_sums(self, model: Any, batch: Arrays) -> Mapping[str, Array]:
+    def initial_weights(self, random: Weights, records: Records) -> Weights:
+        """`random`, with whatever starts from the data put in."""
+
+    def adopt(self, weights: Weights, source: Self, source_weights: Weights) -> Weights:
+        """`weights`, with all that fits taken from another model of this task."""
+
+    def training_example(self, item: Item, part: int, rng: np.random.Generator) -> Batch: ...
+
+    def collate(self, examples: Sequence[Batch], bucket: int) -> Batch: ...
+
+    def loss_sums(self, model: Module, batch: Batch) -> Mapping[str, Array]:
         """Each term, summed over the batch."""
 
-    def loss_scales(self, batch: Arrays) -> Mapping[str, Array]:
+    def loss_scales(self, batch: Batch) -> Mapping[str, Array]:
         """Each term's factor, from the whole batch, so that means survive computing it in parts."""
 
-    # Prediction and scores
 
-    def infer(self, model: Any, batch: Arrays) -> Arrays: ...
+class Written(NamedTuple):
+    items: int
+    contents: str  # in words, such as "the answers to 9 questions"
+    highlights: Sequence[str] = ()  # lines to show a person
 
-    def inference_shapes(self, batch: Any, bucket: Any) -> Arrays:
+
+class Pipeline(Protocol[Given]):
+    """From items to predictions."""
+
+    def predict(self, items: Iterable[Given]) -> Iterator[tuple[Any, Any]]:
+        """Each item, or each part such as a video's questions, with its prediction."""
+
+    def write(self, out: PathLike, items: Iterable[Given]) -> Written:
+        """Predict into a file, whose suffix gives its form."""
+
+
+class Predictive(Buildable[Module], Readable[Item], Protocol[Module, Item, Tally]):
+    """For prediction and scores."""
+
+    def infer(self, model: Module, batch: PyTree) -> PyTree:
+        """On the device. It gives a named tuple of arrays."""
+
+    def inference_shapes(self, batch: int, bucket: int) -> PyTree:
         """What `infer` takes, for sizes that may be symbolic."""
 
-    def decode(self, item: Item, outputs: Arrays) -> Prediction:
-        """On the host, from one item's row of `infer`."""
+    def pipeline(self, ensemble: "Ensemble[Self]", options: Json) -> Pipeline[Item]:
+        """`options` are the caller's, such as a threshold."""
 
-    def merge(self, predictions: Sequence[Prediction], shares: Sequence[float]) -> Prediction:
-        """An ensemble's prediction, from its members'. Their shares sum to 1."""
+    def tallies(
+        self, predictor: "Predictor[Self]", items: Iterable[Item], records: Records, split: str
+    ) -> Iterable[Tally]:
+        """In a form that JSON can carry between hosts."""
 
-    def write_predictions(self, out: PathLike, results: Iterable[tuple[Item, Prediction]]) -> int:
-        """Returns how many there were."""
-
-    def tallier(self, records: Records, split: str) -> Callable[[Item, Prediction], Any]:
-        """A function giving one item's part in the scores, in a form that JSON can carry."""
-
-    def scores(self, tallies: Sequence[Any]) -> dict[str, Any]:
+    def scores(self, tallies: Sequence[Tally]) -> Json:
         """The first is the headline, for which higher is better."""
+
+    def tuned(self, predictor: "Predictor[Self]", items: Iterable[Item]) -> Self:
+        """With whatever it chooses on the validation split, such as a threshold."""
+
+
+class Task(
+    Trainable[Module, Item, Batch],
+    Predictive[Module, Item, Tally],
+    Protocol[Module, Item, Batch, Tally],
+):
+    """A model with its data, loss and score."""
+
+
+AnyTask: TypeAlias = Task[Any, Any, Any, Any]  # one that is known only by its name in a config

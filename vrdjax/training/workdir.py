@@ -3,18 +3,23 @@
 import contextlib
 import fcntl
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
 from etils import epath
 
+from vrdjax import __version__
 from vrdjax.errors import InputError
 from vrdjax.io.files import MANIFEST, PARTIAL, is_remote, remove_drafts
-from vrdjax.io.json_files import read_json, write_json
+from vrdjax.io.json_files import Json, read_json, write_json
+from vrdjax.progress import note
 from vrdjax.records.folder import Records
 from vrdjax.training.checkpoint import Checkpoints
-from vrdjax.training.config import checked, flattened
-from vrdjax.training.task import Task
+from vrdjax.training.config import Config, checked, flattened, is_within
+from vrdjax.training.optimizer import make_schedule
+from vrdjax.training.task import (
+    Buildable,
+    Module,
+)
 
 CONFIG, DATA, LOCK = "config.json", "data.json", ".lock"
 
@@ -38,7 +43,8 @@ FREE_TO_CHANGE = (
 
 class RunData(msgspec.Struct):
     fingerprint: str
-    facts: dict[str, Any]
+    metadata: Json = msgspec.field(name="facts")
+    vrdjax_version: str = ""
 
 
 @contextlib.contextmanager
@@ -60,40 +66,53 @@ def locked(workdir: epath.Path) -> Iterator[None]:
         yield
 
 
-def claim(workdir: epath.Path, task: Task, records: Records) -> None:
-    """Record this run's config and data, unless they differ from those of the run there."""
-    fingerprint = records.fingerprint(task.config.data.train_split)
-    data = RunData(fingerprint, msgspec.to_builtins(task.facts))
+def require_same_run(workdir: epath.Path, task: Buildable[Module], records: Records) -> None:
+    """Refuse a config or data that differ from those of the run there, if there is one."""
     steps, is_exported = Checkpoints(workdir).steps(), (workdir / "export" / MANIFEST).exists()
-    if steps or is_exported:
-        old_config, old_data = read_run(workdir)
-        differences = _differences(checked(old_config, type(task.config)), task.config)
-        if old_data.fingerprint != data.fingerprint:
-            differences.append(f"the training data in {records.path} is not what it began with")
-        if not steps and task.config.train.steps != old_config["train"]["steps"]:
-            differences.append("it has finished, and has no checkpoint to go on from")
-        if steps and task.config.train.steps < steps[-1]:
-            differences.append(f"train.steps is {task.config.train.steps}, below step {steps[-1]}")
-        if differences:
-            raise InputError(
-                f"{workdir} holds another run: {'; '.join(differences)}. Choose another --workdir"
+    if not (steps or is_exported):
+        return
+    settings, data = read_run(workdir)
+    old, new = checked(settings, type(task.config)), task.config
+    differences = _differences(old, new, (*FREE_TO_CHANGE, *task.unused_settings()))
+    if data.fingerprint != records.fingerprint(new.data.train_split):
+        differences.append(f"the training data in {records.path} is not what it began with")
+    if not steps and new.train.steps != old.train.steps:
+        differences.append("it has finished, and has no checkpoint to go on from")
+    if steps and new.train.steps < steps[-1]:
+        differences.append(f"train.steps is {new.train.steps}, below step {steps[-1]}")
+    if differences:
+        raise InputError(
+            f"{workdir} holds another run: {'; '.join(differences)}. Choose another --workdir"
+        )
+    if steps and steps[-1] < new.train.steps:
+        before, after = (float(make_schedule(each.train)(steps[-1])) for each in (old, new))
+        if before != after:
+            note(
+                f"train.steps was {old.train.steps}, and the schedule scales with it: the "
+                f"learning rate goes from {before:.1e} to {after:.1e} at step {steps[-1]}"
             )
+
+
+def record(workdir: epath.Path, task: Buildable[Module], records: Records) -> None:
+    fingerprint = records.fingerprint(task.config.data.train_split)
     write_json(workdir / CONFIG, task.config)
-    write_json(workdir / DATA, data)
+    write_json(
+        workdir / DATA, RunData(fingerprint, msgspec.to_builtins(task.metadata), __version__)
+    )
 
 
-def read_run(workdir: epath.Path) -> tuple[dict[str, Any], RunData]:
+def read_run(workdir: epath.Path) -> tuple[Json, RunData]:
     if not (workdir / CONFIG).exists():
         raise InputError(f"{workdir} has no {CONFIG}; expected the --workdir of a training run")
-    return read_json(workdir / CONFIG, dict[str, Any]), read_json(workdir / DATA, RunData)
+    return read_json(workdir / CONFIG, Json), read_json(workdir / DATA, RunData)
 
 
-def _differences(old: Any, new: Any) -> list[str]:
+def _differences(old: Config, new: Config, free: tuple[str, ...]) -> list[str]:
     before, after = (dict(flattened(msgspec.to_builtins(config))) for config in (old, new))
     return [
-        f"{key} was {before[key]!r}, and is now {value!r}"
+        f"{key} was {before.get(key)!r}, and is now {value!r}"
         for key, value in after.items()
-        if value != before[key] and not key.startswith(FREE_TO_CHANGE)
+        if value != before.get(key) and not any(is_within(key, name) for name in free)
     ]
 
 

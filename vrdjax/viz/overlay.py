@@ -1,6 +1,7 @@
 """A copy of a video with its tracks and current relations drawn on it."""
 
 import itertools
+import zlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -40,7 +41,7 @@ def write_overlay(
 
 
 def _colour(tracklet: Tracklet) -> tuple[int, ...]:
-    return ImageColor.getrgb(f"hsl({tracklet.id * 137 % 360}, 90%, 65%)")
+    return ImageColor.getrgb(f"hsl({zlib.crc32(str(tracklet.id).encode()) % 360}, 90%, 65%)")
 
 
 def _label(canvas: ImageDraw.ImageDraw, x: float, y: float, text: str, owner: Tracklet) -> float:

@@ -3,9 +3,10 @@ import shutil
 import jax
 import numpy as np
 import pytest
+import safetensors.numpy
 from flax import nnx
 
-from tests.support import NETWORKS
+from tests.support import NETWORKS, save
 from vrdjax import InputError
 from vrdjax.nn.pretrained import bert, hub, resnet, vit
 from vrdjax.tasks.shared.backbone import SHAPES, PretrainedConfig, read_shape
@@ -86,3 +87,15 @@ def test_published_networks_equal_transformers(name):
         expected, found = make_samples.outputs(peer, inputs), outputs(model, inputs)
         print(name, inputs.shape, f"differs by {np.abs(found - expected).max():.1e}")
         np.testing.assert_allclose(found, expected, atol=1e-4, rtol=1e-4)
+
+
+def test_weights_in_shards(tmp_path):
+    arrays = {"a.bias": np.ones(2, np.float32), "b.bias": np.full(3, 2, np.float32)}
+    for name, array in arrays.items():
+        safetensors.numpy.save_file({name: array}, tmp_path / f"{name}.safetensors")
+    save(
+        tmp_path / "model.safetensors.index.json",
+        {"weight_map": {k: f"{k}.safetensors" for k in arrays}},
+    )
+    found = hub.read_weights(str(tmp_path), {}, {k.replace(".", "/"): v for k, v in arrays.items()})
+    assert {name: each.sum() for name, each in found.items()} == {"a/bias": 2, "b/bias": 6}

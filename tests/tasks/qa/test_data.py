@@ -76,3 +76,13 @@ def test_hga_has_its_published_score(real_data):
     folder = real_data / "nextqa"
     scores = vrdjax.evaluate(folder, "val", folder / "HGA-bert-ft-h256-val.json", "qa")
     assert scores["accuracy"] == pytest.approx(49.74, abs=0.005)
+    groups = {name: round(each["accuracy"], 2) for name, each in scores["by_group"].items()}
+    assert groups == {"causal": 46.26, "temporal": 50.74, "descriptive": 59.33}
+    assert "TP" not in scores["by_type"]
+
+
+def test_a_question_may_begin_with_a_hash(tmp_path):
+    (tmp_path / "val.csv").write_text(
+        "# question,video,qid,a0,a1,answer\n# a note\n# of dogs?,v,1,1,2,0\n"
+    )
+    assert [each.text for each in read_questions(tmp_path / "val.csv")] == ["# of dogs?"]

@@ -12,7 +12,7 @@ from vrdjax.records.folder import Records
 from vrdjax.tasks.qa.data import read_questions
 from vrdjax.tasks.shared.choices import read_choices
 from vrdjax.training.batches import TrainingBatches
-from vrdjax.training.state import Blueprint
+from vrdjax.training.state import AbstractModel
 
 TINY = {
     "text.pretrained": NETWORKS / "bert",
@@ -65,9 +65,9 @@ def test_every_command(folder):
 
 def logits_of(records, **settings):
     task = support.task_for(records, "trafficqa", **TINY | settings)
-    weights, blueprint = jax.device_put(support.noisy_weights(task)), Blueprint(task)
+    weights, abstract = jax.device_put(support.noisy_weights(task)), AbstractModel(task)
     inputs = TrainingBatches(task, Records(records))(0).inputs
-    return jax.jit(lambda inputs: blueprint(weights)(inputs, None)), inputs
+    return jax.jit(lambda inputs: abstract(weights)(inputs, None)), inputs
 
 
 def test_options_are_scored_apart_from_features(folder, tmp_path):
@@ -93,7 +93,10 @@ def test_the_official_sample_never_gets_an_empty_option(real_data, tmp_path):
     sample = real_data / "trafficqa" / "annotation_sample.jsonl"
     run("prepare", "trafficqa", "--annotations", sample, "--out", tmp_path / "records")
     vrdjax.train(
-        "trafficqa", tmp_path / "run", TINY | {"data.dir": tmp_path / "records", "train.steps": 2}
+        "trafficqa",
+        tmp_path / "run",
+        {k: v for k, v in TINY.items() if k[:4] in ("text", "mode")}
+        | {"data.dir": tmp_path / "records", "train.steps": 2},
     )
     model = vrdjax.load(tmp_path / "run/export")
     for name in ("out.json", "out.csv"):
@@ -101,7 +104,7 @@ def test_the_official_sample_never_gets_an_empty_option(real_data, tmp_path):
         assert vrdjax.evaluate(sample, "train", tmp_path / name, "qa")["by_type"]["U"]["count"] == 3
     found = json.loads((tmp_path / "out.json").read_text())
     for question in read_questions(sample):
-        chances = found[question.id]["probabilities"]
-        assert set(chances) == {str(k) for k, option in enumerate(question.options) if option}
-        assert sum(chances.values()) == pytest.approx(1)
+        probabilities = found[question.id]["probabilities"]
+        assert set(probabilities) == {str(k) for k, option in enumerate(question.options) if option}
+        assert sum(probabilities.values()) == pytest.approx(1)
     assert read_choices(sample.with_name("submission_example.csv"))["6"] == "3"

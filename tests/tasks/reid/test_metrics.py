@@ -5,6 +5,7 @@ import pathlib
 import numpy as np
 import pytest
 
+import vrdjax
 from vrdjax.tasks.reid import reranking
 from vrdjax.tasks.reid.metrics import retrieval_scores
 
@@ -58,3 +59,15 @@ def test_query_expansion_is_the_literal_weighted_mean():
 def test_pooling_averages_the_rows_of_a_group():
     pooled = reranking.pooled(np.array([[1.0, 2], [5, 5], [3, 6]]), ["a", "b", "a"])
     assert pooled.tolist() == [[2, 4], [5, 5], [2, 4]]
+
+
+@pytest.mark.parametrize("camera", [1, 2])
+def test_person_zero_counts_and_so_does_data_from_one_camera(tmp_path, camera):
+    query, gallery = ([f"000{k}_c{c}_{k}.jpg" for k in (0, 1)] for c in (1, camera))
+    for folder, names in [("query", query), ("bounding_box_test", gallery)]:
+        (tmp_path / folder).mkdir()
+        for name in names:
+            (tmp_path / folder / name).touch()
+    np.savez(tmp_path / "d.npz", query=query, gallery=gallery, distances=[[0.9, 0.1], [0.9, 0.1]])
+    scores = vrdjax.evaluate(tmp_path, "test", tmp_path / "d.npz", "reid")
+    assert (scores["mAP"], scores["rank-1"]) == (75, 50)

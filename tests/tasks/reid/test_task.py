@@ -11,7 +11,7 @@ from vrdjax.tasks.reid.data import Person, people_samples
 from vrdjax.training.batches import TrainingBatches
 from vrdjax.training.distributed import make_mesh
 from vrdjax.training.export import read_export
-from vrdjax.training.state import Blueprint, blank_state, random_weights
+from vrdjax.training.state import AbstractModel, blank_state, random_weights
 from vrdjax.training.step import make_step
 
 COLOURS = np.random.default_rng(0).integers(40, 215, (12, 2, 1, 3))
@@ -74,13 +74,13 @@ def test_the_cnn_stream_mines_and_normalises_over_all_devices(folder):
         support.task_for(folder / "records", "uav_reid_cnn", **CNN),
         Records(folder / "records"),
     )
-    blueprint, weights = Blueprint(task), task.initial_weights(random_weights(task), records)
+    abstract, weights = AbstractModel(task), task.initial_weights(random_weights(task), records)
     state, batch = (
-        blank_state(task, blueprint)._replace(weights=weights),
+        blank_state(task, abstract)._replace(weights=weights),
         TrainingBatches(task, records)(0),
     )
     (one, theirs), (four, ours) = (
-        jax.device_get(make_step(task, blueprint, make_mesh(jax.devices()[:count]))(state, batch))
+        jax.device_get(make_step(task, abstract, make_mesh(jax.devices()[:count]))(state, batch))
         for count in (1, 4)
     )
     assert min(ours["triplet"], ours["circle"]) > 0.01
@@ -141,7 +141,7 @@ def test_track_takes_an_export_with_the_detector(folder, scores, square_detector
     [
         ("P070S01G10B00H10UC102000LC092000A031R0_09131758_117_bbx.jpg", "07001", "031117"),
         ("0002_c1s1_000451_03.jpg", "2", "1"),
-        ("0000_c6s1_000451_03.jpg", "distractor", "6"),
+        ("0000_c6s1_000451_03.jpg", "0", "6"),
         ("-1_c1s1_000451_03.jpg", "junk", "1"),
         ("D00012_bbx.jpg", "distractor", ""),
         ("00017.jpg", "", ""),

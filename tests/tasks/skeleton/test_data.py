@@ -8,6 +8,7 @@ import pytest
 from tests.support import skeleton_text
 from vrdjax import InputError
 from vrdjax.tasks.skeleton.data.graphs import GRAPHS, find_graph
+from vrdjax.tasks.skeleton.data.ntu import MISSING_SKELETONS
 from vrdjax.tasks.skeleton.data.sets import read_keypoints, skeleton_samples
 from vrdjax.tasks.skeleton.data.text import decode_text
 
@@ -121,3 +122,23 @@ def test_an_edge_list(tmp_path, text):
     assert find_graph(3, tmp_path / "bones").parents().tolist() == [1, 1, 1]
     with pytest.raises(InputError, match="must name each of the data's 4 joints"):
         find_graph(4, tmp_path / "bones")
+
+
+def test_what_ntu_lists_as_missing_is_left_out(tmp_path):
+    for name in ("S001C002P005R002A008", "S001C002P005R002A009"):
+        (tmp_path / f"{name}.skeleton").write_text(TEXT)
+    assert [each.id for each in skeleton_samples(tmp_path)["train"]] == ["S001C002P005R002A009"]
+    assert (len(MISSING_SKELETONS), sum(name[-3:] <= "060" for name in MISSING_SKELETONS)) == (
+        535,
+        302,
+    )
+
+
+def test_pyskls_list_of_compressed_poses(tmp_path):
+    bodies = np.stack([BODY, BODY + 10, BODY + 1])
+    entry = {"frame_dir": "a", "label": 0, "frame_inds": np.array([4, 4, 7]), "keypoint": bodies}
+    (tmp_path / "val.pkl").write_bytes(pickle.dumps([entry]))
+    (sample,) = skeleton_samples(tmp_path / "val.pkl")["val"]
+    np.testing.assert_array_equal(
+        sample.source, np.array([[BODY, BODY + 1], [BODY + 10, 0 * BODY]])[..., :2]
+    )

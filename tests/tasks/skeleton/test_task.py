@@ -7,6 +7,7 @@ import pytest
 import vrdjax
 from tests import support
 from tests.support import run
+from vrdjax.tasks.shared.classifier import weighted_mean
 from vrdjax.training.export import read_export
 
 TINY = {"model.frames": 7, "model.widths": (8, 16), "model.graphs": 4, "model.stream": "bone"}
@@ -64,10 +65,12 @@ def test_stablehlo_gives_the_models_probabilities(folder, scores):
     run("export", "--workdir", folder / "run", "--out", folder / "model", "--stablehlo")
     infer = jax.export.deserialize(bytearray((folder / "model/infer.stablehlo").read_bytes()))
     model = vrdjax.load(folder / "model")
-    case, chances = next(model.predict_records(folder / "records", "test"))
+    case, probabilities = next(model.predict_records(folder / "records", "test"))
     inputs = model.members[0].task.inference_example(case)._asdict()
     (found,) = infer.call(jax.tree.map(lambda x: x[None], inputs))["probabilities"]
-    assert dict(zip(model.facts.classes, found, strict=True)) == pytest.approx(chances, abs=1e-5)
+    assert dict(zip(model.metadata.classes, found, strict=True)) == pytest.approx(
+        probabilities, abs=1e-5
+    )
 
 
 def test_fine_tuning_on_another_graph_keeps_a_class_by_name(folder, scores, tmp_path):
@@ -96,7 +99,7 @@ def test_fine_tuning_on_another_graph_keeps_a_class_by_name(folder, scores, tmp_
     }
     vrdjax.train("nucla", tmp_path / "run", TINY | settings | {"data.dir": tmp_path / "records"})
     (old, before), (_, after) = (read_export(each / "run/export") for each in (folder, tmp_path))
-    drink = old.facts["classes"].index("drink")
+    drink = old.metadata["classes"].index("drink")
     np.testing.assert_array_equal(
         after["classifier/kernel"][:, 1], before["classifier/kernel"][:, drink]
     )
@@ -109,9 +112,8 @@ def test_fine_tuning_on_another_graph_keeps_a_class_by_name(folder, scores, tmp_
         vrdjax.load(folder / "run/export").predict_records(tmp_path / "records", "train")
 
 
-def test_fusion_is_the_weighted_mean_by_name(folder):
-    task = support.task_for(folder / "records", "nucla")
-    fused = task.merge([{"a": 0.6, "b": 0.4}, {"b": 0.9, "c": 0.1}], [0.75, 0.25])
+def test_fusion_is_the_weighted_mean_by_name():
+    fused = weighted_mean([{"a": 0.6, "b": 0.4}, {"b": 0.9, "c": 0.1}], [0.75, 0.25])
     assert list(fused) == ["b", "a", "c"] and list(fused.values()) == pytest.approx(
         [0.525, 0.45, 0.025]
     )

@@ -5,10 +5,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 import numpy as np
 import safetensors.numpy
 
 from vrdjax.errors import InputError
+from vrdjax.geometry import Floats
+from vrdjax.io.json_files import read_json
 
 Weights = dict[str, Any]
 
@@ -31,13 +34,14 @@ def model_file(model: str, name: str) -> pathlib.Path:
         ) from None
 
 
-def read_weights(model: str, renames: Mapping[str, str], shapes: Mapping[str, Any]) -> Weights:
+def read_weights(model: str, renames: Mapping[str, str], shapes: Weights) -> Weights:
     """The weights that `shapes` names. `renames` are substitutions, in order, to our names."""
-    path = model_file(model, "model.safetensors")
-    try:
-        stored = safetensors.numpy.load_file(path)
-    except (safetensors.SafetensorError, TypeError) as error:
-        raise InputError(f"cannot read {path} ({error}); fetch it again") from None
+    stored: Weights = {}
+    for path in _weight_files(model):
+        try:
+            stored |= safetensors.numpy.load_file(path)
+        except (safetensors.SafetensorError, TypeError) as error:
+            raise InputError(f"cannot read {path} ({error}); fetch it again") from None
     found: Weights = {}
     for name, array in stored.items():
         for pattern, replacement in renames.items():
@@ -47,11 +51,28 @@ def read_weights(model: str, renames: Mapping[str, str], shapes: Mapping[str, An
             array = array.transpose(*range(2, array.ndim), 1, 0)
         found[name] = array
 
-    def weight(name: str, shape: tuple[int, ...]) -> Any:
+    def weight(name: str, shape: tuple[int, ...]) -> Floats:
         roles = ["query", "key"] if "query_key" in name else [""]
         parts = [found.get(name.replace("query_key", role), np.empty(0)) for role in roles]
         if sum(part.size for part in parts) != np.prod(shape):
-            raise InputError(f"{path} has no weight of shape {shape} for {name}")
+            raise InputError(f"{model} has no weight of shape {shape} for {name}")
         return np.concatenate(parts, axis=-1, dtype=np.float32).reshape(shape)
 
     return {name: weight(name, each.shape) for name, each in shapes.items()}
+
+
+class _Index(msgspec.Struct):
+    weight_map: dict[str, str]
+
+
+def _weight_files(model: str) -> list[pathlib.Path]:
+    """One file; or the shards that an index lists."""
+    try:
+        return [model_file(model, "model.safetensors")]
+    except InputError as whole:
+        try:
+            index = model_file(model, "model.safetensors.index.json")
+        except InputError:
+            raise whole from None
+    shards = {pathlib.PurePath(name).name for name in read_json(index, _Index).weight_map.values()}
+    return [model_file(model, name) for name in sorted(shards)]

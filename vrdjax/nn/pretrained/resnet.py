@@ -10,7 +10,7 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
-from vrdjax.nn.convolution import Convolution, Features, max_pool
+from vrdjax.nn.convolution import Convolution, Features, NextFeatures, max_pool
 from vrdjax.nn.normalisation import BatchNorm
 
 RENAMES = {
@@ -54,7 +54,7 @@ class Unit(nnx.Module):
         self.convolution = Convolution(inputs, dim, size, stride, dtype=dtype, rngs=rngs)
         self.norm = BatchNorm(dim, by_instance=dim // 2 * ibn)
 
-    def __call__(self, x: Features, training: bool) -> Features:
+    def __call__(self, x: Features, training: bool) -> NextFeatures:
         return self.norm(self.convolution(x), training)
 
 
@@ -81,7 +81,7 @@ class Block(nnx.Module):
         self.units = nnx.List(units)
         self.shortcut = unit(inputs, dim, 1, stride) if inputs != dim or stride > 1 else None
 
-    def __call__(self, x: Features, training: bool) -> Features:
+    def __call__(self, x: Features, training: bool) -> NextFeatures:
         y = self.units[0](x, training)
         for unit in list(self.units)[1:]:
             y = unit(jax.nn.relu(y), training)
@@ -114,7 +114,7 @@ class ResNet(nnx.Module):
 
     def __call__(
         self, images: Float[Array, "batch height width 3"], training: bool = False
-    ) -> Features:
+    ) -> NextFeatures:
         x = max_pool(jax.nn.relu(self.stem(images, training and not self.fixed)), 3, 2)
         for stage, blocks in enumerate(self.layers):
             for block in blocks:

@@ -64,7 +64,7 @@ class ViTLayer(nnx.Module):
 
     def __call__(
         self, x: Float[Array, "token dim"], first: int | None = None
-    ) -> Float[Array, "token dim"]:
+    ) -> Float[Array, "kept dim"]:
         x = x[:first] + self.attention_scale * self.attention(self.attention_norm(x), first=first)
         return x + self.feed_forward_scale * self.feed_forward(self.feed_forward_norm(x))
 

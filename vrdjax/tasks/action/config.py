@@ -6,10 +6,9 @@ import msgspec
 from ml_collections import ConfigDict
 
 from vrdjax.tasks.shared.backbone import BackboneConfig
-from vrdjax.tasks.shared.classifier import LossConfig
+from vrdjax.tasks.shared.classifier import ClassifierConfig
 from vrdjax.training.config import (
     AboveZero,
-    Config,
     Fraction,
     Natural,
     NonNegative,
@@ -55,9 +54,9 @@ class ModelConfig(Section):
 
 class AugmentConfig(Section):
     crop: Share = 0.7  # the least of the short side that a crop has; the most is all of it
-    mirror: Fraction = 0.0  # the chance; it confuses classes such as "turn left"
+    mirror: Fraction = 0.0  # the probability; it confuses classes such as "turn left"
     colour: Fraction = 0.3
-    erase: Fraction = 0.0  # the chance
+    erase: Fraction = 0.0  # the probability
 
 
 class InferenceConfig(Section):
@@ -65,13 +64,12 @@ class InferenceConfig(Section):
     crops: Positive = 1  # along the diagonal
 
 
-class ActionConfig(Config):
+class ActionConfig(ClassifierConfig):
     task: str = "action"
     backbone: BackboneConfig = msgspec.field(default_factory=BackboneConfig)
     video: VideoConfig = msgspec.field(default_factory=VideoConfig)
     camera: CameraConfig = msgspec.field(default_factory=CameraConfig)
     model: ModelConfig = msgspec.field(default_factory=ModelConfig)
-    loss: LossConfig = msgspec.field(default_factory=LossConfig)
     augment: AugmentConfig = msgspec.field(default_factory=AugmentConfig)
     inference: InferenceConfig = msgspec.field(default_factory=InferenceConfig)
 

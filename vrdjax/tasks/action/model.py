@@ -15,7 +15,7 @@ from vrdjax.nn.pretrained.resnet import Unit
 from vrdjax.nn.transformer import EncoderLayer
 from vrdjax.tasks.action import views
 from vrdjax.tasks.action.config import ActionConfig
-from vrdjax.tasks.shared.backbone import BackboneFacts, build_backbone
+from vrdjax.tasks.shared.backbone import BackboneMetadata, build_backbone
 
 
 class Clips(NamedTuple):
@@ -47,14 +47,14 @@ class ActionModel(nnx.Module):
     def __init__(
         self,
         config: ActionConfig,
-        facts: BackboneFacts,
+        metadata: BackboneMetadata,
         classes: int,
         *,
         dtype: DTypeLike,
         rngs: nnx.Rngs,
     ) -> None:
         model, video, dim = config.model, config.video, config.model.dim
-        self.backbone = build_backbone(config.backbone, facts, dtype=dtype, rngs=rngs)
+        self.backbone = build_backbone(config.backbone, metadata, dtype=dtype, rngs=rngs)
         self.pool = GeM()
         self.appearance_norm = nnx.LayerNorm(self.backbone.dim, dtype=dtype, rngs=rngs)
         self.appearance = nnx.Linear(self.backbone.dim, dim, dtype=dtype, rngs=rngs)
@@ -65,7 +65,7 @@ class ActionModel(nnx.Module):
         layer = functools.partial(EncoderLayer, dim, 2 * dim, model.heads, dtype=dtype, rngs=rngs)
         self.layers = nnx.List([layer() for _ in range(model.layers)])
         self.classifier = nnx.Linear(dim, classes, rngs=rngs)
-        self.config, self.facts = config, facts
+        self.config, self.metadata = config, metadata
 
     def __call__(
         self, clips: Clips, seeds: Int[Array, " batch"] | None
@@ -89,7 +89,7 @@ class ActionModel(nnx.Module):
         self, pictures: Float[Array, "batch segment frame size size 3"], seeds: Array | None
     ) -> Float[Array, "batch class"]:
         training = seeds is not None
-        stacks = self.facts.standardised(jax.lax.collapse(pictures, 0, 2))
+        stacks = self.metadata.standardised(jax.lax.collapse(pictures, 0, 2))
         features = self.pool(self.backbone(stacks[:, stacks.shape[1] // 2], training))
         x = self.appearance(self.appearance_norm(features))
         if self.config.video.frames > 1:

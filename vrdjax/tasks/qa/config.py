@@ -6,8 +6,8 @@ import msgspec
 from ml_collections import ConfigDict
 
 from vrdjax.tasks.shared.backbone import BackboneConfig, PretrainedConfig
-from vrdjax.tasks.shared.classifier import LossConfig
-from vrdjax.training.config import Config, Fraction, Natural, Positive, Rate, Section, editable
+from vrdjax.tasks.shared.classifier import ClassifierConfig
+from vrdjax.training.config import Fraction, Natural, Positive, Rate, Section, editable
 
 
 class VideoConfig(Section):
@@ -32,13 +32,12 @@ class InferenceConfig(Section):
     clips: Natural = 0  # 0 is as in training
 
 
-class QaConfig(Config):
+class QaConfig(ClassifierConfig):
     task: str = "qa"
     text: PretrainedConfig = msgspec.field(default_factory=PretrainedConfig)
     backbone: BackboneConfig = msgspec.field(default_factory=BackboneConfig)
     video: VideoConfig = msgspec.field(default_factory=VideoConfig)
     model: ModelConfig = msgspec.field(default_factory=ModelConfig)
-    loss: LossConfig = msgspec.field(default_factory=LossConfig)
     augment: AugmentConfig = msgspec.field(default_factory=AugmentConfig)
     inference: InferenceConfig = msgspec.field(default_factory=InferenceConfig)
 

@@ -4,13 +4,14 @@ import itertools
 import pathlib
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vrdjax.errors import InputError, located
 from vrdjax.io.files import PathLike
 from vrdjax.io.json_files import decode
 from vrdjax.io.media import VIDEO_SUFFIXES
-from vrdjax.io.tables import read_table
+from vrdjax.io.tables import Table
+from vrdjax.io.text import read_text
 from vrdjax.records.splits import is_split_name
 from vrdjax.tasks.shared.samples import Sample, Splits, gathered
 
@@ -58,7 +59,7 @@ def question_files(path: PathLike) -> dict[str, pathlib.Path]:
     return splits or {"train": lone[0]}
 
 
-def question_samples(files: Mapping[str, pathlib.Path]) -> Splits:
+def question_samples(files: Mapping[str, pathlib.Path]) -> Splits[Question]:
     """A sample's label is its answer's position, and its source is the `Question`."""
     return gathered(
         (split, Sample(each.id, "" if each.answer < 0 else str(each.answer), each))
@@ -71,7 +72,7 @@ def read_questions(file: pathlib.Path) -> list[Question]:
     is_lines = file.suffix.lower() == ".jsonl"
     questions = []
     with located(file):
-        for line, row in _json_rows(file) if is_lines else _csv_rows(file):
+        for line, row in _json_rows(file) if is_lines else Table(file).records(NEXTQA.needed()):
             with located(f"line {line}"):
                 questions.append(_question(row, TRAFFICQA if is_lines else NEXTQA))
         if not questions:
@@ -81,9 +82,9 @@ def read_questions(file: pathlib.Path) -> list[Question]:
 
 def _json_rows(file: pathlib.Path) -> Iterator[tuple[int, Row]]:
     header: list[str] = []
-    for number, line in enumerate(file.read_bytes().splitlines(), 1):
+    for number, line in enumerate(read_text(file).encode().splitlines(), 1):
         with located(f"line {number}"):
-            values: list[Any] = decode(line, list[str | int | float | None]) if line.strip() else []
+            values = decode(line, list[str | int | float | None]) if line.strip() else []
         cells = ["" if value is None else str(value).strip() for value in values]
         if not header and cells:
             header = [cell.lower() for cell in cells]
@@ -91,12 +92,6 @@ def _json_rows(file: pathlib.Path) -> Iterator[tuple[int, Row]]:
                 raise InputError(f"expected a header with {', '.join(TRAFFICQA.needed())}")
         elif cells:
             yield number, _row(number, header, cells)
-
-
-def _csv_rows(file: pathlib.Path) -> Iterator[tuple[int, Row]]:
-    table = read_table(file).below(NEXTQA.needed())
-    for number, cells in zip(table.lines, table.cells, strict=True):
-        yield number, _row(number, list(table.titles), [cell.strip() for cell in cells])
 
 
 def _row(number: int, header: list[str], cells: list[str]) -> Row:

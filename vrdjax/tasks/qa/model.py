@@ -1,6 +1,7 @@
 """ClipBERT (Lei et al., 2021): a text encoder reads a question, one option and one short clip."""
 
 import functools
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import jax
@@ -17,17 +18,21 @@ from vrdjax.nn.normalisation import BatchNorm
 from vrdjax.nn.pretrained.bert import Bert, BertShape
 from vrdjax.nn.transformer import MASKED
 from vrdjax.tasks.qa.config import QaConfig
-from vrdjax.tasks.qa.records import QuestionFacts
-from vrdjax.tasks.shared.backbone import BackboneFacts, build_backbone
+from vrdjax.tasks.qa.records import QuestionMetadata
+from vrdjax.tasks.shared.backbone import BackboneMetadata, build_backbone
 
 FREQUENCIES = np.pi * np.array([0.5, 1, 2, 4], np.float32)  # that encode a token's time and place
-POOLINGS: dict[str, Any] = {"mean": jnp.mean, "max": jnp.max, "logsumexp": jax.nn.logsumexp}
+POOLINGS: dict[str, Callable[..., Array]] = {
+    "mean": jnp.mean,
+    "max": jnp.max,
+    "logsumexp": jax.nn.logsumexp,
+}
 
 
-class QaFacts(QuestionFacts, frozen=True):
+class QaMetadata(QuestionMetadata, frozen=True):
     text: BertShape
     tokenizer: str  # its tokenizer.json
-    backbone: BackboneFacts | None = None
+    backbone: BackboneMetadata | None = None
 
 
 class Inputs(NamedTuple):
@@ -58,12 +63,14 @@ class VisualTokens(nnx.Module):
 
 class QaModel(nnx.Module):
     def __init__(
-        self, config: QaConfig, facts: QaFacts, *, dtype: DTypeLike, rngs: nnx.Rngs
+        self, config: QaConfig, metadata: QaMetadata, *, dtype: DTypeLike, rngs: nnx.Rngs
     ) -> None:
-        self.config, self.backbone_facts = config, facts.backbone
-        self.text, width = Bert(facts.text, dtype=dtype, rngs=rngs), facts.feature_dim
-        if facts.backbone:
-            self.backbone = build_backbone(config.backbone, facts.backbone, dtype=dtype, rngs=rngs)
+        self.config, self.backbone_metadata = config, metadata.backbone
+        self.text, width = Bert(metadata.text, dtype=dtype, rngs=rngs), metadata.feature_dim
+        if metadata.backbone:
+            self.backbone = build_backbone(
+                config.backbone, metadata.backbone, dtype=dtype, rngs=rngs
+            )
             width = self.backbone.dim
         if width:
             self.visual_norm = BatchNorm(width)
@@ -93,13 +100,13 @@ class QaModel(nnx.Module):
     def _grids(
         self, clips: Array, seeds: Array | None
     ) -> Float[Array, "batch clip row column dim"]:
-        if self.backbone_facts is None:
+        if self.backbone_metadata is None:
             return clips.mean(axis=2, dtype=jnp.float32)[:, :, None, None]
         pictures = clips / 255
         if seeds is not None and self.config.augment.colour:
             jitter = functools.partial(images.colour_jittered, strength=self.config.augment.colour)
             pictures = jax.vmap(jitter)(jax.vmap(jax.random.key)(~seeds), pictures)
-        pictures = self.backbone_facts.standardised(jax.lax.collapse(pictures, 0, 3))
+        pictures = self.backbone_metadata.standardised(jax.lax.collapse(pictures, 0, 3))
         # As in ClipBERT, a ResNet keeps its statistics: a batch has few videos.
         grids, window = self.backbone(pictures, training=False), (self.config.video.pool,) * 2
         grids = nnx.max_pool(grids, window, window, "SAME")

@@ -1,24 +1,23 @@
 """A video and all its questions as one record."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 import numpy as np
 
-from vrdjax.records.examples import Example
+from vrdjax.records.examples import Example, Schema
 from vrdjax.records.folder import tfds
 from vrdjax.records.frames import frame_features
 from vrdjax.tasks.qa.data import Question
 
 
-class QuestionFacts(msgspec.Struct, frozen=True):
+class QuestionMetadata(msgspec.Struct, frozen=True):
     options: int  # of each question
     has_frames: bool
     feature_dim: int  # of precomputed features, if there are any
 
 
-def question_features() -> Any:
+def question_features() -> Schema:
     features = tfds().features
     texts = {
         name: features.Tensor(shape=(None,), dtype=np.str_)

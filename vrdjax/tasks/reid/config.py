@@ -36,10 +36,10 @@ class LossConfig(Section):
 
 class AugmentConfig(Section):
     pad: Natural = 10  # pixels, before a random crop
-    mirror: Fraction = 0.5  # the chance
+    mirror: Fraction = 0.5  # the probability
     colour: Fraction = 0.2  # how far brightness, contrast and saturation may change
     tint: Fraction = 0.0  # how far each of red, green and blue may
-    erase: Fraction = 0.5  # the chance
+    erase: Fraction = 0.5  # the probability
 
 
 class InferenceConfig(Section):

@@ -3,7 +3,7 @@
 import pathlib
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from PIL import Image
@@ -12,6 +12,7 @@ from vrdjax.errors import InputError, located
 from vrdjax.io.archive import Archive
 from vrdjax.io.files import PathLike
 from vrdjax.io.media import IMAGE_SUFFIXES
+from vrdjax.records.examples import Schema
 from vrdjax.records.folder import tfds
 from vrdjax.records.frames import Frames, frame_features
 from vrdjax.tasks.shared.samples import Sample, Splits, gathered
@@ -41,7 +42,8 @@ class Person(NamedTuple):
             # One drone took them all. Its makers' reader calls the action and frame a camera.
             identity, camera = found[1] + found[2], (found[3] or "") + (found[4] or "")
         elif found := re.match(r"(?i)(-?\d+)_c(\d+)", name):
-            identity = {-1: JUNK, 0: DISTRACTOR}.get(int(found[1]), str(int(found[1])))
+            # Market-1501's distractors are person 0000, whom none of its queries shows.
+            identity = JUNK if int(found[1]) == -1 else str(int(found[1]))
             camera = str(int(found[2]))
         elif name.startswith("D"):
             identity = DISTRACTOR
@@ -53,7 +55,7 @@ class Picture(NamedTuple):
     image: Frames | Image.Image  # from a record, or already decoded
 
 
-class PeopleFacts(msgspec.Struct, frozen=True):
+class PeopleMetadata(msgspec.Struct, frozen=True):
     identities: tuple[str, ...]  # of the training split
 
 
@@ -63,12 +65,12 @@ def labels_of(people: Sequence[Person]) -> tuple[list[str], list[str]]:
     return identities, [each.camera for each in people]
 
 
-def person_features() -> Any:
+def person_features() -> Schema:
     features = tfds().features
     return features.FeaturesDict({"id": features.Text(), "picture": frame_features()})
 
 
-def people_samples(path: PathLike) -> Splits:
+def people_samples(path: PathLike) -> Splits[tuple[Archive, str]]:
     """Without junk; and in training, without distractors. A source is an archive and a name."""
     archive, samples = Archive(path, IMAGE_SUFFIXES), []
     for name in archive.names():

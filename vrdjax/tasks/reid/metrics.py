@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from vrdjax.geometry import Floats
+from vrdjax.progress import note
 
 RANKS = 1, 5, 10, 20
 
@@ -20,6 +21,9 @@ def retrieval_scores(distances: Floats, query: Labels, gallery: Labels) -> dict[
     is never found.
     """
     identities, cameras = gallery
+    if len({*cameras, *query[1]}) == 1 and cameras[0]:
+        note("every picture is from one camera, so matches from the query's own camera count")
+        query = query[0], [""] * len(query[0])
     matches: dict[str, list[int]] = {}
     for number, identity in enumerate(identities):
         matches.setdefault(identity, []).append(number)
@@ -35,5 +39,7 @@ def retrieval_scores(distances: Floats, query: Labels, gallery: Labels) -> dict[
             first_ranks.append(ranks[0])
     if not precisions:
         return {}
+    if unmatched := len(distances) - len(precisions):
+        note(f"{unmatched} queries have no match from another camera, and are not counted")
     cmc = {f"rank-{k}": 100 * float(np.less_equal(first_ranks, k).mean()) for k in RANKS}
     return {"mAP": 100 * float(np.mean(precisions)), **cmc}

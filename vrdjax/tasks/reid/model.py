@@ -14,7 +14,7 @@ from vrdjax.nn.normalisation import BatchNorm
 from vrdjax.nn.pretrained.vit import ViT, ViTLayer, ViTShape
 from vrdjax.tasks.reid.config import ReidConfig
 from vrdjax.tasks.reid.loss import unit
-from vrdjax.tasks.shared.backbone import BackboneFacts, build_backbone
+from vrdjax.tasks.shared.backbone import BackboneMetadata, build_backbone
 
 SHIFT = 5  # patches, before the shuffle
 
@@ -37,19 +37,19 @@ class ReidModel(nnx.Module):
     def __init__(
         self,
         config: ReidConfig,
-        facts: BackboneFacts,
+        metadata: BackboneMetadata,
         identities: int,
         *,
         dtype: DTypeLike,
         rngs: nnx.Rngs,
     ) -> None:
-        self.backbone = build_backbone(config.backbone, facts, dtype=dtype, rngs=rngs)
-        self.facts, self.parts = facts, 0
-        if not isinstance(facts.shape, ViTShape):
+        self.backbone = build_backbone(config.backbone, metadata, dtype=dtype, rngs=rngs)
+        self.metadata, self.parts = metadata, 0
+        if not isinstance(metadata.shape, ViTShape):
             self.pool = GeM()
         elif config.model.parts:
             self.parts = config.model.parts
-            self.part_layer = ViTLayer(facts.shape, dtype=dtype, rngs=rngs)
+            self.part_layer = ViTLayer(metadata.shape, dtype=dtype, rngs=rngs)
         shape = 1 + self.parts, self.backbone.dim
         self.neck = BatchNorm(shape[0] * shape[1], use_bias=False)
         self.classifier = nnx.Einsum(
@@ -60,7 +60,7 @@ class ReidModel(nnx.Module):
         )
 
     def __call__(self, pictures: Float[Array, "batch height width 3"], training: bool) -> Branches:
-        x = self.facts.standardised(pictures)
+        x = self.metadata.standardised(pictures)
         if isinstance(self.backbone, ViT):
             features = self._summaries(self.backbone, x).astype(jnp.float32)
         else:

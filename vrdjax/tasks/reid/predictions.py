@@ -26,9 +26,9 @@ def write_ranking(path: PathLike, ranking: Ranking) -> None:
     if _is_npz(path):
         with new_file(path) as file:
             np.savez(file, **ranking._asdict())
-    elif pathlib.PurePath(path).suffix.lower() == ".csv":
-        raise InputError(f"{path}: a ranking is written as .npz or .json")
     else:
+        if len(ranking.gallery) > LISTED:
+            note(f"{path} lists each query's nearest {LISTED} pictures; .npz holds them all")
         nearest = (np.argsort(row, kind="stable")[:LISTED].tolist() for row in ranking.distances)
         names = ([ranking.gallery[k] for k in row] for row in nearest)
         write_json(path, dict(zip(ranking.query, names, strict=True)))

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import jax
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Int, PyTree
 
 from vrdjax.geometry import Floats, Span
 from vrdjax.structures import Tracklet, Video, Vocabulary
 
-Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
+Arrays = TypeVar("Arrays", bound=tuple[np.ndarray, ...])
 
 MOTION_SCALE = 30.0  # brings a frame's movement to about the size of the coordinates beside it
 
@@ -25,14 +25,6 @@ class Tracklets(NamedTuple):
     probabilities: Float[Any, "tracklet category"]
     score: Float[Any, " tracklet"]
     valid: Bool[Any, " tracklet"]
-
-
-class Batch(NamedTuple):
-    """Or one example of it. `extras` and `targets` are in the form that the model's head takes."""
-
-    tracklets: Tracklets
-    extras: Any = None
-    targets: Any = None
 
 
 def tracklet_arrays(
@@ -52,7 +44,7 @@ def tracklet_arrays(
         appearance,
         ((spans - frames[0]) / (frames[1] - frames[0])).astype(np.float32),
         category,
-        _probabilities(tracklets, category, vocabulary),
+        class_probabilities(tracklets, vocabulary),
         np.array([each.score for each in tracklets], np.float32),
         np.ones(len(tracklets), bool),
     )
@@ -78,14 +70,14 @@ def _spatial(tracklets: Sequence[Tracklet], spans: Floats, points: int) -> Float
     return np.concatenate([sampled[:, 1::2], motion * MOTION_SCALE], axis=-1)
 
 
-def _probabilities(tracklets: Sequence[Tracklet], category: Any, vocabulary: Vocabulary) -> Floats:
+def class_probabilities(tracklets: Sequence[Tracklet], vocabulary: Vocabulary) -> Floats:
     probabilities = np.zeros((len(tracklets), len(vocabulary.classes)), np.float32)
-    for row, each, certain in zip(probabilities, tracklets, category, strict=True):
+    for row, each in zip(probabilities, tracklets, strict=True):
         for name, value in (each.probabilities or {}).items():
             if known := vocabulary.class_named(name):
                 row[vocabulary.class_index[known]] += value
         if not each.probabilities or not row.any():
-            row[certain] = 1
+            row[vocabulary.class_index[each.category]] = 1
     return probabilities
 
 
@@ -100,7 +92,7 @@ def stack_padded(examples: Sequence[Arrays], size: int) -> Arrays:
     return type(examples[0])(*fields)
 
 
-def for_each_video(function: Callable[..., Any], *batched: Any) -> Any:
+def for_each_video(function: Callable[..., PyTree], *batched: PyTree) -> PyTree:
     """`vmap`, but for one video: over an axis of 1, JAX 0.10's CPU sums are 70 times slower."""
     if jax.tree.leaves(batched)[0].shape[0] != 1:
         return jax.vmap(function)(*batched)

@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 import msgspec
 from ml_collections import ConfigDict
 
+from vrdjax.io.json_files import Json
 from vrdjax.nn.matching import Matcher
+from vrdjax.structures import DEFAULT_FPS
 from vrdjax.training.config import (
     AboveZero,
     Config,
@@ -14,12 +16,15 @@ from vrdjax.training.config import (
     Positive,
     Rate,
     Section,
+    Settings,
     editable,
 )
+from vrdjax.training.own_code import is_import_path
 
 
 class ModelConfig(Section):
-    head: Literal["queries", "pairs"] = "queries"  # the paper's decoder, or `PairConfig`'s
+    head: str = "queries"  # the paper's decoder; "pairs"; or your own `module:Class`
+    options: Json = {}  # whatever settings your own head has
     points: Annotated[int, msgspec.Meta(ge=2, le=256)] = 32  # each tracklet is resampled to these
     dim: Positive = 512  # d, d_q and d_v
     hidden_dim: Positive = 512  # of every MLP
@@ -37,6 +42,8 @@ class ModelConfig(Section):
     frequency_bias: bool = True
 
     def __post_init__(self) -> None:
+        if self.head not in ("queries", "pairs") and not is_import_path(self.head):
+            raise ValueError(f"head is {self.head!r}; give queries, pairs, or module:Class")
         if self.dim % self.heads or self.dim % 2:
             raise ValueError(f"dim ({self.dim}) must be even, and a multiple of heads")
 
@@ -48,9 +55,11 @@ class ModelConfig(Section):
 class PairConfig(Section):
     dim: Positive = 256
     layers: Positive = 2
-    window: Positive = 30  # frames
-    trajectory_points: Annotated[int, msgspec.Meta(ge=2)] = 256  # boxes kept of each tracklet
-    windows_per_clip: Positive = 8  # in training
+    window: AboveZero = 1.0  # seconds of motion that are judged at a time
+    fixed_fps: NonNegative = 0.0  # take every video to have this rate; 0 takes its own
+    # When the paper's encoder describes the two objects too. It is what carries appearance.
+    encoder: Literal["with_appearance", "always"] = "with_appearance"
+    windows_per_clip: Annotated[int, msgspec.Meta(ge=2)] = 8  # in training; both ways round count
     input_dropout: Rate = 0.2
     encoder_dropout: Rate = 0.7
     dropout: Rate = 0.4
@@ -62,27 +71,25 @@ class LossConfig(Section):
     unlinked_weight: NonNegative = 0.1  # of a zero in the true attention matrix
     span_weight: NonNegative = 1.0  # 0 is the literal paper
     matcher: Matcher = "host"
+    function: str = ""  # your own `module:function`; each head says what it takes
 
 
 class AugmentConfig(Section):
-    mirror: Fraction = 0.0  # the chance of a flip, with left and right swapped in the labels
-    crop: Fraction = 0.0  # the chance of taking a random part of the frames
+    mirror: Fraction = 0.0  # the probability of a flip, with left and right swapped in the labels
+    crop: Fraction = 0.0  # the probability of taking a random part of the frames
     zoom: Fraction = 0.0  # how far the picture may be scaled and moved
 
 
 class InferenceConfig(Section):
-    relations_per_video: Positive = 200
+    relations_per_video: Positive = 200  # in the challenge's file
     # The query head
     predicates_per_query: Positive = 10
     score: Literal["mean", "product"] = "mean"  # of subject, predicate and object scores
     # The pair head
-    pairs: Positive = 1024  # the most that are judged in a video
-    cells: Annotated[int, msgspec.Meta(ge=1, le=64)] = 24  # parts of a pair's shared frames
-    spans: Positive = 4  # for each pair and predicate
-    locality: Fraction = 0.5  # how far a cell's logit may differ from its pair's mean
-    blur: AboveZero = 0.14  # of the shared frames
-    persistence: AboveZero = 1000.0  # frames over which a label is remembered
-    score_power: NonNegative = 3.0  # of each tracklet's score
+    step: NonNegative = 0.0  # seconds between windows; 0 goes by the briefest predicate
+    smoothing: NonNegative = 0.02  # of how long a predicate lasts on average
+    spans: Positive = 3  # guesses at each event, in the challenge's file
+    score_power: NonNegative = 3.0  # of each tracklet's score, in that file's ranking
 
 
 class RelationConfig(Config):
@@ -92,6 +99,22 @@ class RelationConfig(Config):
     loss: LossConfig = msgspec.field(default_factory=LossConfig)
     augment: AugmentConfig = msgspec.field(default_factory=AugmentConfig)
     inference: InferenceConfig = msgspec.field(default_factory=InferenceConfig)
+
+    @classmethod
+    def migrated(cls, settings: Settings) -> Settings:
+        """Format 1's pair head counted in frames, always had the encoder, and had a set blur."""
+        if "trajectory_points" not in settings.get("pairs", ()):
+            return settings
+        pairs, inference = dict(settings["pairs"]), dict(settings["inference"])
+        del pairs["trajectory_points"]
+        for name in ("pairs", "cells", "locality", "blur", "persistence"):
+            inference.pop(name, None)
+        pairs["window"] /= DEFAULT_FPS
+        if settings["model"]["head"] == "pairs":
+            pairs |= {"fixed_fps": DEFAULT_FPS, "encoder": "always"}
+        else:
+            inference.pop("spans", None)
+        return {**settings, "pairs": pairs, "inference": inference}
 
 
 def default_config() -> ConfigDict:

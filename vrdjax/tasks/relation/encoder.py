@@ -13,7 +13,7 @@ from vrdjax.nn.roi_pool import max_pool
 from vrdjax.nn.transformer import EncoderLayer, stacked, through_layers
 from vrdjax.tasks.relation.batch import Tracklets
 from vrdjax.tasks.relation.config import ModelConfig
-from vrdjax.tasks.relation.data.records import VideoFacts
+from vrdjax.tasks.relation.data.records import VideoMetadata
 
 
 class Encoded(NamedTuple):
@@ -24,16 +24,16 @@ class Encoded(NamedTuple):
 
 class Encoder(nnx.Module):
     def __init__(
-        self, config: ModelConfig, facts: VideoFacts, *, dtype: DTypeLike, rngs: nnx.Rngs
+        self, config: ModelConfig, metadata: VideoMetadata, *, dtype: DTypeLike, rngs: nnx.Rngs
     ) -> None:
         dim, hidden, self.bins = config.dim, config.hidden_dim, config.encoder_bins
         self.dtype = dtype
-        self.word_dim = (facts.word_dim or config.word_dim) if config.classeme else 0
-        shape = len(facts.vocabulary.classes), self.word_dim
+        self.word_dim = (metadata.word_dim or config.word_dim) if config.classeme else 0
+        shape = len(metadata.vocabulary.classes), self.word_dim
         self.words = nnx.Param(0.3 * jax.random.normal(rngs(), shape)) if self.word_dim else None
 
         # Without appearance features, the classeme says what an object is.
-        visual_dim = facts.appearance_dim or self.word_dim
+        visual_dim = metadata.appearance_dim or self.word_dim
         self.visual = (
             MLP(visual_dim, hidden, dim // 2, dtype=dtype, rngs=rngs) if visual_dim else None
         )

@@ -1,115 +1,116 @@
-"""Videos to predict on, from a user's tracklet file or objects."""
+"""Videos to predict on, from a user's tracks or objects."""
 
 import dataclasses
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from vrdjax import limits
 from vrdjax.errors import InputError, located
+from vrdjax.io.arguments import require_fields
 from vrdjax.io.files import PathLike
 from vrdjax.progress import note
-from vrdjax.structures import DEFAULT_FPS, Track, Tracklet, Video
-from vrdjax.tasks.relation.data.annotations import Annotations
-from vrdjax.tasks.relation.data.records import VideoFacts
-from vrdjax.tasks.relation.queries.segments import is_long
+from vrdjax.structures import Track, Tracklet, Video, Vocabulary
+from vrdjax.tasks.relation.data.annotations import Annotations, Paths
 from vrdjax.tracks import checks
-from vrdjax.tracks.class_lists import NPY_CLASSES
-from vrdjax.tracks.forms import TrackFile, Unstated
-from vrdjax.tracks.selection import ClassMatcher, require_appearance
+from vrdjax.tracks.class_lists import VIDOR_CLASSES, VIDVRD_CLASSES
+from vrdjax.tracks.class_names import ClassNames
+from vrdjax.tracks.forms import TrackSource
+from vrdjax.tracks.in_memory import InMemory
+from vrdjax.tracks.options import NpyClasses, ScoreScale, TrackOptions
+from vrdjax.tracks.selection import LONGEST_GAP, filled, require_appearance
 
 
 def read_videos(
-    tracklets: PathLike,
-    facts: VideoFacts,
-    annotations: PathLike | None = None,
+    tracklets: PathLike | InMemory,
+    vocabulary: Vocabulary,
+    /,
+    annotations: Paths | None = None,
     size: tuple[int, int] | None = None,
     fps: float | None = None,
     category: str | None = None,
-    npy_classes: str | None = None,
+    class_names: ClassNames | None = None,
+    scores: ScoreScale | None = None,
+    npy_classes: NpyClasses | None = None,
+    max_gap: float = LONGEST_GAP,
 ) -> Iterator[Video]:
-    """The videos of a tracklet file, with the classes and the filter of a model's own data."""
+    """The videos of a file, a folder or a table of tracks, for a model with this vocabulary."""
     if (annotations is None) == (size is None):
         raise InputError(
             "tracklets need their videos' size; give either --size WxH or --annotations"
         )
-    usual = max(
-        ("vidvrd", "vidor"), key=lambda k: len({*NPY_CLASSES[k]} & {*facts.vocabulary.classes})
+    if min(size or [1]) <= 0 or not (fps is None or 0 < fps < math.inf) or not max_gap >= 0:
+        raise InputError(
+            "the size and the frame rate must be above 0, and the longest gap not below"
+        )
+    known = set(vocabulary.classes)
+    is_vidor = len(known.intersection(VIDOR_CLASSES)) > len(known.intersection(VIDVRD_CLASSES))
+    options = TrackOptions(
+        category, class_names, scores, npy_classes, known, "vidor" if is_vidor else "vidvrd"
     )
-    file = TrackFile(tracklets, Unstated(category, npy_classes, usual))
-    headers = {} if annotations is None else Annotations(annotations).headers(file)
-    selection = Selection(facts)
-    for video_id in file:
-        tracks = file[video_id]
-        if size:
-            length = max((int(track.frames[-1]) + 1 for track in tracks), default=1)
-            headers = {video_id: Video(video_id, *size, length, fps=fps or DEFAULT_FPS)}
-        with located(f"{tracklets}: video {video_id}"):
-            video = selection(headers[video_id], tracks)
-        yield video
-    with located(tracklets):
-        selection.report()
-
-
-class Selection:
-    """Keeps the tracks that a model can use, and counts the others."""
-
-    def __init__(self, facts: VideoFacts) -> None:
-        self.facts, self.known, self.filtered = facts, ClassMatcher(facts.vocabulary), 0
-
-    def __call__(self, video: Video, tracks: Iterable[Track]) -> Video:
-        tracks, track_filter = list(self.known(tracks)), self.facts.track_filter
-        if is_long(video):  # each of its segments keeps its own best
-            track_filter = dataclasses.replace(track_filter, best=len(tracks))
-        kept = track_filter(tracks)
-        if self.facts.appearance_dim:
-            require_appearance(kept, self.facts.appearance_dim)
-        self.filtered += len(tracks) - len(kept)
-        return dataclasses.replace(video, tracklets=kept)
-
-    def report(self, must_keep: bool = True) -> None:
-        self.known.report(must_keep)
-        if not (self.known.kept or self.known.dropped):
-            note("there are no objects in the input, and so no relations")
-        if self.filtered:
-            rule = self.facts.track_filter
-            note(
-                f"left out {self.filtered} tracklets: the model takes a video's best {rule.best}, "
-                f"of {rule.min_detections} boxes or more and a score of {rule.min_score} or more"
-            )
+    source = TrackSource(tracklets, options)
+    headers = {} if annotations is None else Annotations(annotations).headers(source)
+    cuts = 0
+    for video_id in source:
+        video = Video(video_id, int(size[0]), int(size[1]), 1) if size else headers[video_id]
+        tracks, rate = source.tracks(video_id, (video.width, video.height)), fps or video.fps
+        with located(source.place(video_id)):
+            whole = filled(tracks, rate, max_gap)
+            end = max([1, *(each.end for each in whole)])
+            if not size:
+                checks.require_no_longer(end, video.frame_count)
+        cuts += len(whole) - len(tracks)
+        yield dataclasses.replace(
+            video, frame_count=max(video.frame_count, end), tracklets=whole, fps=rate
+        )
+    if cuts:
+        note(f"{cuts} gaps in tracks are longer than --max-gap {max_gap:g} s, and were not filled")
 
 
 def checked_video(video: Video, appearance_widths: Iterable[int]) -> Video:
     """A video made in Python, held to what a file is."""
     with located(f"video {video.id}"):
-        if min(video.width, video.height) <= 0:
-            raise InputError(f"its size is {video.width}x{video.height}; give it in pixels")
+        if min(video.width, video.height) <= 0 or not 0 < video.fps < math.inf:
+            raise InputError(
+                f"it is {video.width}x{video.height} at {video.fps} fps; each must be above 0"
+            )
         tracklets = tuple(map(_checked_tracklet, video.tracklets))
         frame_count = max([video.frame_count, *(each.end for each in tracklets)])
-        video = dataclasses.replace(video, frame_count=frame_count, tracklets=tracklets)
         limits.require_at_most(frame_count, limits.FRAMES, "frames")
-        if not is_long(video):
-            limits.require_at_most(len(tracklets), limits.TRACKLETS, "tracklets")
+        checks.require_within([each.boxes for each in tracklets], (video.width, video.height))
         for width in appearance_widths:
             require_appearance(tracklets, width)
+    return dataclasses.replace(video, frame_count=frame_count, tracklets=tracklets)
+
+
+def typed_video(video: Video) -> Video:
+    """Refuse a video, or a tracklet in it, with a field of a wrong type."""
+    if not isinstance(video, Video):
+        raise InputError(f"expected a vrdjax.Video, not {type(video).__name__}")
+    require_fields(video, "id", "width", "height", "frame_count", "tracklets", "fps")
+    for each in video.tracklets:
+        require_fields(each, "category", "begin", "score", "id", "probabilities")
     return video
 
 
 def _checked_tracklet(tracklet: Tracklet) -> Tracklet:
     with located(f"tracklet {tracklet.id} ({tracklet.category})"):
-        boxes = np.asarray(tracklet.boxes)
-        boxes = boxes if boxes.dtype in (np.float32, np.float64) else boxes.astype(float)
+        try:
+            boxes, appearance = np.asarray(tracklet.boxes), tracklet.appearance
+            boxes = boxes if boxes.dtype in (np.float32, np.float64) else boxes.astype(float)
+            if appearance is not None:
+                appearance = checks.as_features(appearance)
+        except (TypeError, ValueError):
+            raise InputError("its boxes and appearance must be arrays of numbers") from None
         if boxes.ndim != 2 or boxes.shape[1] != 4 or not len(boxes) or tracklet.begin < 0:
             raise InputError("it needs boxes of shape [frames, 4], from frame 0 or later")
-        if not np.isfinite(tracklet.score):
-            raise InputError(f"its score is {tracklet.score}")
-        limits.require_at_most(tracklet.end, limits.FRAMES, "frames")
+        checks.probability(tracklet.score, "its score")
         checks.require_finite(boxes, range(*tracklet.span))
         checks.require_pixels(boxes)
         checks.require_upright(Track("", np.arange(*tracklet.span), boxes))
-        appearance = tracklet.appearance
-        if appearance is not None:
-            appearance = np.atleast_2d(checks.as_features(appearance))
+        if appearance is not None and appearance.ndim == 1:
+            appearance = appearance[None]
     if boxes is tracklet.boxes and appearance is tracklet.appearance:
         return tracklet
     return dataclasses.replace(tracklet, boxes=boxes, appearance=appearance)

@@ -57,7 +57,7 @@ def scene(
         else (truth.width, truth.height)
         if truth
         else (1.05 * far).tolist(),
-        "frames": len(frames.times) if frames else max(ends),
+        "frames": frames.count() if frames else max(ends),
         "fps": source.fps if source else fps or DEFAULT_FPS,
         "footage": footage,
         "tracks": [_sampled(each) for each in tracks.found],

@@ -7,7 +7,7 @@ import numpy as np
 from vrdjax.structures import Vocabulary, plain_name
 from vrdjax.tasks.relation.data.records import VideoStatistics
 from vrdjax.tasks.relation.frequency import SMOOTHING, predicate_frequencies
-from vrdjax.tasks.relation.pairs.model import shared_words
+from vrdjax.tasks.relation.words import shared_words
 from vrdjax.training.task import Weights
 
 # For each such weight, what its axes run over.

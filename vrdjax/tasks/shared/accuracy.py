@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import TypeAlias
+
+from vrdjax.io.json_files import Json
+
+Outcome: TypeAlias = tuple[str, bool]  # a question's type or a true class, and whether it is right
 
 
-def accuracy_scores(outcomes: Iterable[tuple[str, bool]]) -> dict[str, Any]:
-    """In percent, from (kind, is right) pairs. A kind is a question's type, or a true class."""
+def accuracy_scores(outcomes: Iterable[Outcome]) -> Json:
+    """In percent."""
     by_kind: dict[str, list[bool]] = defaultdict(list)
     for kind, is_right in outcomes:
         by_kind[kind].append(is_right)

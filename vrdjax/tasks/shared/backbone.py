@@ -13,8 +13,8 @@ from jaxtyping import Array, Float
 from vrdjax.errors import InputError, located
 from vrdjax.io.json_files import read_json
 from vrdjax.nn.pretrained import hub, resnet, vit
-from vrdjax.training.config import Fraction, Natural, NonNegative, Section
-from vrdjax.training.task import Pace, Weights
+from vrdjax.training.config import Fraction, Natural, NonNegative, Section, Settings
+from vrdjax.training.task import RateMultiplier, Weights
 
 SHAPES = {"vit": vit.ViTShape, "dinov2": vit.DinoShape, "resnet": resnet.ResNetShape}
 
@@ -26,10 +26,16 @@ class PretrainedConfig(Section):
     frozen_layers: Natural = 0  # so many, and all that is outside the layers, never learn
     delay: Fraction = 0.0  # the share of the steps for which it is frozen at first
 
-    def pace(self, name: str) -> Pace:
+    def rate_multiplier(self, name: str) -> RateMultiplier:
         """`name` is a weight's, within the network."""
         layer = re.match(r"layers/(\d+)/", name)
-        return Pace(self.rate * ((int(layer[1]) if layer else 0) >= self.frozen_layers), self.delay)
+        return RateMultiplier(
+            self.rate * ((int(layer[1]) if layer else 0) >= self.frozen_layers), self.delay
+        )
+
+    def unused(self, section: str) -> dict[str, str]:
+        held = () if self.rate else (f"{section}.frozen_layers", f"{section}.delay")
+        return dict.fromkeys(held, f"when {section}.rate is 0")
 
 
 class BackboneConfig(PretrainedConfig):
@@ -44,7 +50,7 @@ class Pixels(msgspec.Struct, frozen=True):
     image_std: tuple[float, float, float]
 
 
-class BackboneFacts(msgspec.Struct, frozen=True):
+class BackboneMetadata(msgspec.Struct, frozen=True):
     """An export keeps these, so that it loads without the hub."""
 
     shape: vit.ViTShape | vit.DinoShape | resnet.ResNetShape
@@ -59,13 +65,13 @@ class _Config(msgspec.Struct):
     model_type: str = ""
 
 
-def read_shape(config: PretrainedConfig, shapes: Mapping[str, Any]) -> Any:
+def read_shape(config: PretrainedConfig, shapes: Mapping[str, type]) -> Any:
     """Its config.json, as one of these types, with only the layers that are kept."""
     path = hub.model_file(config.pretrained, "config.json")
     kind = read_json(path, _Config).model_type
     if kind not in shapes:
         raise InputError(f"{config.pretrained} is a {kind!r} model; use one of {', '.join(shapes)}")
-    shape = read_json(path, shapes[kind])
+    shape: Any = read_json(path, shapes[kind])
     count = len(shape.depths) if kind == "resnet" else shape.num_hidden_layers
     if config.layers > count:
         raise InputError(f"{config.pretrained} has {count} layers, not {config.layers}")
@@ -74,26 +80,26 @@ def read_shape(config: PretrainedConfig, shapes: Mapping[str, Any]) -> Any:
     return msgspec.structs.replace(shape, num_hidden_layers=config.layers or count)
 
 
-def with_backbone(facts: Mapping[str, Any], config: BackboneConfig, side: int) -> Mapping[str, Any]:
-    """A trained model's facts have their backbone already. `side` is the pictures' shorter."""
-    if "backbone" in facts:
-        return facts
+def with_backbone(metadata: Settings, config: BackboneConfig, side: int) -> Settings:
+    """A trained model's metadata have their backbone already. `side` is the pictures' shorter."""
+    if "backbone" in metadata:
+        return metadata
     with located("config.backbone"):
         shape = read_shape(config, SHAPES)
         if side < getattr(shape, "patch_size", 1):
             raise InputError(f"its patches are {shape.patch_size} pixels, and the pictures {side}")
         pixels = read_json(hub.model_file(config.pretrained, "preprocessor_config.json"), Pixels)
-    return {**facts, "backbone": msgspec.to_builtins(BackboneFacts(shape, pixels))}
+    return {**metadata, "backbone": msgspec.to_builtins(BackboneMetadata(shape, pixels))}
 
 
 def build_backbone(
-    config: BackboneConfig, facts: BackboneFacts, *, dtype: DTypeLike, rngs: nnx.Rngs
+    config: BackboneConfig, metadata: BackboneMetadata, *, dtype: DTypeLike, rngs: nnx.Rngs
 ) -> vit.ViT | resnet.ResNet:
-    if isinstance(facts.shape, vit.ViTShape):
-        return vit.ViT(facts.shape, dtype=dtype, rngs=rngs)
-    fixed = config.frozen_layers if config.rate else len(facts.shape.depths)
+    if isinstance(metadata.shape, vit.ViTShape):
+        return vit.ViT(metadata.shape, dtype=dtype, rngs=rngs)
+    fixed = config.frozen_layers if config.rate else len(metadata.shape.depths)
     return resnet.ResNet(
-        facts.shape,
+        metadata.shape,
         last_stride=config.last_stride,
         ibn=config.ibn,
         fixed=fixed,
@@ -102,9 +108,11 @@ def build_backbone(
     )
 
 
-def backbone_weights(config: BackboneConfig, facts: BackboneFacts, random: Weights) -> Weights:
+def backbone_weights(
+    config: BackboneConfig, metadata: BackboneMetadata, random: Weights
+) -> Weights:
     """For the part of a model that is named `backbone`."""
-    is_vit = isinstance(facts.shape, vit.ViTShape)
+    is_vit = isinstance(metadata.shape, vit.ViTShape)
     return pretrained_weights(
         config, vit.RENAMES if is_vit else resnet.RENAMES, "backbone/", random
     )
@@ -118,7 +126,13 @@ def pretrained_weights(
     return {prefix + name: array for name, array in loaded.items()}
 
 
-def pace_in(name: str, **networks: PretrainedConfig) -> Pace:
+def multiplier_in(name: str, **networks: PretrainedConfig) -> RateMultiplier:
     """Of a weight in a model whose pretrained parts have these names."""
     part, _, rest = name.partition("/")
-    return networks[part].pace(rest) if part in networks else Pace()
+    return networks[part].rate_multiplier(rest) if part in networks else RateMultiplier()
+
+
+def unused_in_backbone(config: BackboneConfig, metadata: BackboneMetadata) -> dict[str, str]:
+    is_vit = isinstance(metadata.shape, vit.ViTShape)
+    for_resnets = ("backbone.last_stride", "backbone.ibn") if is_vit else ()
+    return config.unused("backbone") | dict.fromkeys(for_resnets, "unless the backbone is a ResNet")

@@ -3,12 +3,12 @@
 import pathlib
 import re
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vrdjax.errors import InputError
-from vrdjax.records.splits import is_split_name
+from vrdjax.records.splits import split_in
 from vrdjax.tasks.shared.action_names import NUCLA_ACTIONS, UAV_HUMAN_ACTIONS
-from vrdjax.tasks.shared.samples import Sample, Splits, gathered
+from vrdjax.tasks.shared.samples import Sample, Source, Splits, gathered
 
 
 class Protocol(NamedTuple):
@@ -78,8 +78,8 @@ NUCLA = Naming(
 
 
 def split_by_name(
-    files: Mapping[pathlib.Path, Any], naming: Naming, protocol: str | None = None
-) -> Splits:
+    files: Mapping[pathlib.Path, Source], naming: Naming, protocol: str | None = None
+) -> Splits[Source]:
     """`files` gives each path's source. With no protocol named, folders such as `train/` rule.
 
     In such a folder, a name that says nothing is an unlabelled sample, as in a competition.
@@ -107,4 +107,4 @@ def split_by_name(
 
 
 def _split_folder(path: pathlib.PurePath) -> str:
-    return next(filter(is_split_name, path.parent.as_posix().lower().split("/")[::-1]), "")
+    return next(filter(None, map(split_in, path.parent.parts[::-1])), "")

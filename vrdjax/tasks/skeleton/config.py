@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 from ml_collections import ConfigDict
 
-from vrdjax.tasks.shared.classifier import LossConfig
-from vrdjax.training.config import Config, Fraction, NonNegative, Positive, Rate, Section, editable
+from vrdjax.tasks.shared.classifier import ClassifierConfig
+from vrdjax.training.config import Fraction, NonNegative, Positive, Rate, Section, editable
 
 Stream = Literal["joint", "bone", "velocity", "bone_velocity", "angular"]
 
@@ -32,14 +32,13 @@ class AugmentConfig(Section):
     rotation: NonNegative = 17.0  # degrees, about each axis; in 2D, in the picture's plane
     scale: Rate = 0.1  # how far each axis may be stretched
     crop: Rate = 0.5  # the most of a sequence that may be cut off
-    mirror: Fraction = 0.0  # the chance of swapping left and right
-    mixup: Fraction = 0.0  # the chance of being blended with another sequence, labels and all
+    mirror: Fraction = 0.0  # the probability of swapping left and right
+    mixup: Fraction = 0.0  # the probability of being blended with another sequence, labels and all
 
 
-class SkeletonConfig(Config):
+class SkeletonConfig(ClassifierConfig):
     task: str = "skeleton"
     model: ModelConfig = msgspec.field(default_factory=ModelConfig)
-    loss: LossConfig = msgspec.field(default_factory=LossConfig)
     augment: AugmentConfig = msgspec.field(default_factory=AugmentConfig)
 
 

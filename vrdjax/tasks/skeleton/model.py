@@ -19,11 +19,12 @@ from vrdjax.nn.dropout import batch_dropout
 from vrdjax.nn.normalisation import BatchNorm
 from vrdjax.tasks.skeleton.config import ModelConfig
 from vrdjax.tasks.skeleton.data.graphs import Graph
-from vrdjax.tasks.skeleton.data.records import SkeletonFacts
+from vrdjax.tasks.skeleton.data.records import SkeletonMetadata
 from vrdjax.tasks.skeleton.poses import Poses
 from vrdjax.tasks.skeleton.streams import stream_of
 
 Features = Float[Array, "body frame joint dim"]
+NextFeatures = Float[Array, "body next_frame joint outputs"]
 MakeLinear = Callable[[int, int], nnx.Linear]
 
 TAPS = 5  # frames that a temporal filter sees
@@ -43,7 +44,7 @@ class GraphConvolution(nnx.Module):
         self.query_key = linear(inputs, 2 * len(graphs))
         self.values, self.output = linear(inputs, dim), linear(dim, dim)
 
-    def __call__(self, x: Features) -> Features:
+    def __call__(self, x: Features) -> NextFeatures:
         queries, keys = jnp.split(self.query_key(x.mean(axis=1)).swapaxes(1, 2), 2, axis=1)
         affinity = jnp.tanh(queries[..., None] - keys[..., None, :])
         graphs = (self.graphs + self.refinement * affinity).astype(queries.dtype)
@@ -59,7 +60,7 @@ class TemporalConvolution(nnx.Module):
         self.stride, self.mix = stride, linear(dim, dim)
         self.filters = nnx.List([linear(TAPS * dim // 4, dim // 4) for _ in DILATIONS])
 
-    def __call__(self, x: Features) -> Features:
+    def __call__(self, x: Features) -> NextFeatures:
         *filtered, pooled, kept = jnp.split(jax.nn.relu(self.mix(x)), 4, axis=-1)
         branches = [
             layer(jnp.concatenate(self._taps(part, TAPS, dilation), axis=-1))
@@ -68,7 +69,7 @@ class TemporalConvolution(nnx.Module):
         peak = functools.reduce(jnp.maximum, self._taps(pooled, 3, 1))
         return jnp.concatenate([*branches, peak, kept[:, :: self.stride]], axis=-1)
 
-    def _taps(self, x: Features, count: int, dilation: int) -> list[Features]:
+    def _taps(self, x: Features, count: int, dilation: int) -> list[NextFeatures]:
         reach, frames = count // 2 * dilation, x.shape[1]
         x = jnp.pad(x, [(0, 0), (reach, reach), (0, 0), (0, 0)])
         return [x[:, k : k + frames : self.stride] for k in range(0, 2 * reach + 1, dilation)]
@@ -82,7 +83,7 @@ class Block(nnx.Module):
         self.temporal_norm = BatchNorm(dim)
         self.shortcut = None if inputs == dim else linear(inputs, dim)
 
-    def __call__(self, x: Features, training: bool) -> Features:
+    def __call__(self, x: Features, training: bool) -> NextFeatures:
         shortcut = x if self.shortcut is None else self.shortcut(x)
         y = jax.nn.relu(shortcut + self.spatial_norm(self.spatial(x), training))
         y = self.temporal_norm(self.temporal(y), training)
@@ -91,21 +92,21 @@ class Block(nnx.Module):
 
 class SkeletonModel(nnx.Module):
     def __init__(
-        self, config: ModelConfig, facts: SkeletonFacts, *, dtype: DTypeLike, rngs: nnx.Rngs
+        self, config: ModelConfig, metadata: SkeletonMetadata, *, dtype: DTypeLike, rngs: nnx.Rngs
     ) -> None:
-        self.stream, self.graph, self.rate = config.stream, facts.graph, config.dropout
+        self.stream, self.graph, self.rate = config.stream, metadata.graph, config.dropout
         linear = functools.partial(
             nnx.Linear, use_bias=False, dot_general=pointwise, dtype=dtype, rngs=rngs
         )
-        graphs, widths = scale_graphs(facts.graph, config.graphs, config.scales), config.widths
-        joints = facts.graph.joints
+        graphs, widths = scale_graphs(metadata.graph, config.graphs, config.scales), config.widths
+        joints = metadata.graph.joints
         inputs = stream_of(jnp.zeros((2, joints, 3)), self.stream, self.graph).shape[-1]
         self.input_norm = BatchNorm(joints * inputs)
         self.embedding = linear(inputs, widths[0])
         self.joint_embedding = nnx.Param(0.5 * jax.random.normal(rngs(), (joints, widths[0])))
         sizes = zip([widths[0], *widths], widths, strict=False)
         self.blocks = nnx.List([Block(*size, graphs, linear) for size in sizes])
-        self.classifier = nnx.Linear(widths[-1], len(facts.classes), rngs=rngs)
+        self.classifier = nnx.Linear(widths[-1], len(metadata.classes), rngs=rngs)
 
     def __call__(
         self, poses: Poses, seeds: Int[Array, " batch"] | None

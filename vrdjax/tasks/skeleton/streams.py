@@ -1,10 +1,9 @@
 """The features of each joint that a model of one stream sees."""
 
-from typing import Any
-
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
+from numpy.typing import ArrayLike
 
 from vrdjax.tasks.skeleton.config import Stream
 from vrdjax.tasks.skeleton.data.graphs import Graph
@@ -31,7 +30,7 @@ def angles(joints: Joints, graph: Graph) -> Float[Array, "... frame joint angle"
     parents, root, own = graph.parents(), graph.root(), np.arange(graph.joints)
     children = np.array([[*np.flatnonzero((parents == k) & (own != root)), k][0] for k in own])
     tips = np.flatnonzero(children == own)[-4:]
-    corners: list[Any] = [(parents, own, children), (own, root, children[root])]
+    corners: list[tuple[ArrayLike, ...]] = [(parents, own, children), (own, root, children[root])]
     corners += [(one, own, other) for k, one in enumerate(tips) for other in tips[:k]]
 
     def angle(one: Joints, vertex: Joints, other: Joints) -> Array:

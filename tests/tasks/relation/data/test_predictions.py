@@ -20,13 +20,13 @@ ENTRY = {
 def test_the_submission_format(tmp_path):
     boxes = np.arange(12.0).reshape(3, 4)
     relation = Relation(
-        Tracklet("dog", 3, boxes), "chase", Tracklet("ball", 4, boxes + 0.25), 4, 6, 0.5
+        Tracklet("dog", 3, boxes), "chase", Tracklet("ball", 4, boxes + 0.25, id="b"), 4, 6, 0.5
     )
     write_predictions(tmp_path / "out.json", [('a "b"', [relation]), ("empty", [])])
     assert json.loads((tmp_path / "out.json").read_text()) == {
         "version": "VERSION 1.0",
         "external_data": {"used": False, "details": ""},
-        "results": {'a "b"': [ENTRY], "empty": []},
+        "results": {'a "b"': [ENTRY | {"subject_id": 0, "object_id": "b"}], "empty": []},
     }
 
 

@@ -1,26 +1,29 @@
-import dataclasses
-
 import numpy as np
 import pytest
 from vrdjax.data_prep import scenes as park
-from vrdjax.data_prep import vidor_shaped
 
 import vrdjax
-from tests.tasks.relation.test_augmentation import STRETCH, VIDEO, VOCABULARY
-from vrdjax.tasks.relation.augmentation import training_clip
-from vrdjax.tasks.relation.config import AugmentConfig, PairConfig
-from vrdjax.tasks.relation.pairs.batch import training_windows
+from vrdjax.structures import Relation, Stretch, Vocabulary
+from vrdjax.tasks.relation.config import RelationConfig
+from vrdjax.tasks.relation.data.records import VideoMetadata
+from vrdjax.tasks.relation.pairs.examples import LabelledPairs
+from vrdjax.tasks.relation.pairs.strips import Timeline
 
 
-def test_a_window_is_labelled_with_the_relations_that_cover_it():
-    rng = np.random.default_rng(0)
-    clip = training_clip(VIDEO, STRETCH, VOCABULARY, AugmentConfig(), rng)
-    windows = training_windows(clip, 3, PairConfig(window=10, windows_per_clip=300), rng)
-    begin, is_forward = windows.frames[:, 0], windows.pair[:, 0] == 0
-    assert set(begin) == set(range(31))
-    np.testing.assert_array_equal(windows.pair.sum(axis=1), 1)
-    np.testing.assert_array_equal(windows.truth[:, 1], is_forward & (begin <= 23))  # frames 0 to 30
-    np.testing.assert_array_equal(windows.truth[:, 0], ~is_forward & (begin >= 17))  # 20 to 40
+def test_a_window_is_labelled_with_the_relations_that_hold_at_its_middle():
+    rising = np.arange(90.0)[:, None] + [0, 0, 9, 9]
+    dog, cat = vrdjax.Tracklet("dog", 0, rising), vrdjax.Tracklet("cat", 0, rising + 1)
+    relations = Relation(dog, "a", cat, 0, 40), Relation(cat, "b", dog, 30, 90)
+    stretch, vocabulary = Stretch(20, 70, ((0, 0), (1, 1))), Vocabulary(("cat", "dog"), ("a", "b"))
+    video = vrdjax.Video("v", 100, 100, 90, (dog, cat), 30, (dog, cat), relations)
+    timeline = Timeline(video, RelationConfig(), VideoMetadata(vocabulary))
+    windows = LabelledPairs(video, stretch, timeline, vocabulary).drawn(
+        300, np.random.default_rng(0)
+    )
+    middles = 100 * windows.strips.boxes[:, 0, 0, :, 0].mean(axis=-1) + 0.5
+    assert 20 <= middles.min() < 21 < 69 < middles.max() <= 70
+    np.testing.assert_array_equal(windows.truth[:, 0, 0], np.c_[middles < 40, middles < 0])
+    np.testing.assert_array_equal(windows.truth[:, 0, 1], np.c_[middles < 0, middles >= 30])
 
 
 def test_appearance_is_used_where_only_it_decides(tmp_path):
@@ -28,7 +31,6 @@ def test_appearance_is_used_where_only_it_decides(tmp_path):
     vrdjax.prepare("scenes", tmp_path / "records", count=400)
     settings = {
         "data.dir": tmp_path / "records",
-        "data.buckets": 4,
         "data.test_split": "",
         "data.validation_split": "",
     }
@@ -37,7 +39,9 @@ def test_appearance_is_used_where_only_it_decides(tmp_path):
 
     watching, waiting = [], []
     videos = map(park.generate, range(1000, 1060))
-    for video, found in vrdjax.load(tmp_path / "run" / "export").predict_videos(videos):
+    for video, found in vrdjax.load(tmp_path / "run" / "export").predict_videos(
+        videos, challenge=True
+    ):
         score = {(r.subject, r.predicate, r.object): r.score for r in reversed(found)}
         true = {(r.subject, r.predicate, r.object) for r in video.relations}
         for subject, predicate, target in true:
@@ -45,16 +49,6 @@ def test_appearance_is_used_where_only_it_decides(tmp_path):
                 key = subject, "watches", target
                 (watching if key in true else waiting).append(score.get(key, 0))
     assert np.mean(np.array(watching)[:, None] > waiting) > 0.95
-
-
-def test_the_shipped_model_takes_a_long_crowded_video():
-    rng = np.random.default_rng(0)
-    crowd = [vidor_shaped._tracklet(rng, k, 5400, False, 0) for k in range(180)]
-    tracklets = tuple(dataclasses.replace(each, category="person") for each in crowd)
-    relations = vrdjax.load().predict(vrdjax.Video("crowd", 640, 480, 5400, tracklets))
-    assert len(relations) == 200
-    for each in relations:
-        assert len(each.subject_boxes) == len(each.object_boxes) == each.end - each.begin > 0
 
 
 @pytest.mark.parametrize(

@@ -1,31 +1,39 @@
 import itertools
 
-import jax.numpy as jnp
 import numpy as np
+import pytest
 
-from vrdjax.tasks.relation.config import InferenceConfig
-from vrdjax.tasks.relation.pairs.spans import best_spans, run_chances
+from vrdjax.tasks.relation.pairs.spans import LEVELS, Curves, _match, best_spans
 
 
-def test_run_chances_equal_a_sum_over_every_sequence():
-    chances, persistence = np.random.default_rng(0).random(6), 0.7
-    expected = np.zeros((7, 7))
-    for states in itertools.product([0, 1], repeat=6):
-        chance = chances[0] if states[0] else 1 - chances[0]
-        for (p, q), (a, b) in zip(
-            itertools.pairwise(chances), itertools.pairwise(states), strict=True
-        ):
-            both = persistence * min(p, q) + (1 - persistence) * p * q
-            joint = [[1 - p - q + both, q - both], [p - both, both]]
-            chance *= joint[a][b] / sum(joint[a])
-        edges = np.flatnonzero(np.diff([0, *states, 0]))
-        expected[edges[::2], edges[1::2]] += chance
-    found = run_chances(jnp.array(chances), persistence)
-    np.testing.assert_allclose(found, expected[np.triu_indices(7, k=1)], atol=1e-6)
+def first_round(*curves):
+    joined = Curves(np.concatenate(curves), np.array(list(map(len, curves))))
+    found = next(best_spans(joined, np.ones(len(curves))))
+    return sorted(zip(*(each.tolist() for each in found), strict=True))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_score_is_the_sum_over_levels_of_the_runs_that_match(seed):
+    rng = np.random.default_rng(seed)
+    curves = [rng.choice(LEVELS, size) for size in (30, 1, 12)]
+    found = first_round(*curves)
+    for number, begin, end, score in found:
+        expected = 0
+        for low, high in zip([0, *LEVELS[1:-1]], LEVELS[1:], strict=True):
+            edges = np.flatnonzero(np.diff([0, *(curves[number] >= high), 0]))
+            for a, b in edges.reshape(-1, 2):
+                shared = max(min(b, end) - max(a, begin), 0)
+                expected += (high - low) * _match(shared / (max(b, end) - min(a, begin)))
+        assert score == pytest.approx(expected, abs=1e-9)
+    for before, after in itertools.pairwise(found):
+        assert before[0] < after[0] or before[2] <= after[1]
 
 
 def test_two_clear_runs_give_two_spans():
-    chances = jnp.array([1.0, 1, 1, 0, 0, 0, 0.9, 0.9, 0.9, 0.9, 0.9, 0.9])
-    parts, scores = best_spans(chances, 1200.0, 30, InferenceConfig(persistence=1e9))
-    assert (np.asarray(parts[:2]) * 12).round().tolist() == [[0, 3], [6, 12]]
-    np.testing.assert_allclose(scores[:3], [1, 0.9, 0], atol=0.03)
+    found = first_round(np.array([1.0, 1, 1, 0, 0, 0, 0.9, 0.9, 0.9, 0.9, 0.9, 0.9]))
+    assert found == [(0, 0, 3, pytest.approx(1)), (0, 6, 12, pytest.approx(0.9))]
+
+
+def test_smoothing_stays_within_each_curve():
+    curves = Curves(np.array([0.0, 0, 9, 0, 0, 5, 5]), np.array([5, 2]))
+    np.testing.assert_allclose(curves.smoothed(np.ones(2)).values, [1.5, 2, 3, 2, 1.5, 5, 5])

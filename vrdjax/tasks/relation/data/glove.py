@@ -18,7 +18,7 @@ from vrdjax.progress import note
 def class_vectors(path: PathLike, classes: Sequence[str]) -> dict[str, list[float]]:
     """The mean vector of the words in each name, such as `ball/sports_ball`."""
     words = {name: re.findall(r"[^\W_]+", name.lower()) for name in classes}
-    with located(path), _open(pathlib.Path(path)) as lines:
+    with located(path), _open(pathlib.Path(path).expanduser()) as lines:
         vectors = _vectors(lines, {word.encode() for each in words.values() for word in each})
     known = {name: [vectors[w] for w in each if w in vectors] for name, each in words.items()}
     if missing := [name for name, found in known.items() if not found]:

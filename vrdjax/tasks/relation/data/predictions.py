@@ -1,7 +1,8 @@
 """Prediction files in the challenge's submission format, read and written a video at a time."""
 
+import dataclasses
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Annotated
 
 import msgspec
@@ -11,23 +12,30 @@ from vrdjax import limits
 from vrdjax.errors import InputError, located
 from vrdjax.geometry import Boxes, Span, is_inverted
 from vrdjax.io.files import PathLike, new_file
-from vrdjax.io.json_files import VideoEntries, decode
-from vrdjax.structures import Relation, Track, Tracklet, Triplet
+from vrdjax.io.json_files import decode
+from vrdjax.io.large_json import VideoEntries
+from vrdjax.structures import Relation, Track, Tracklet
+from vrdjax.tasks.shared.counting import Respelling
 from vrdjax.tracks import checks
 from vrdjax.tracks.challenge import decode_tracks
-from vrdjax.tracks.checks import Box, Score
+from vrdjax.tracks.checks import Box, Identifier, Name, Score, own_id
 
 HEAD = b'{"version":"VERSION 1.0","external_data":{"used":false,"details":""},"results":{'
 
+NO_ID = ""
+LONGEST_SHARED = 10_000  # frames of a tracklet whose text is worth keeping for its next relation
 Frame = Annotated[int, msgspec.Meta(ge=-limits.FRAMES, le=limits.FRAMES)]
 
 
 class _RelationEntry(msgspec.Struct, gc=False):
-    triplet: Triplet
+    triplet: tuple[Name, Name, Name]
     score: Score
     duration: tuple[Frame, Frame]
     sub_traj: msgspec.Raw
     obj_traj: msgspec.Raw
+    # Ours alone. The challenge's scorer ignores them.
+    subject_id: Identifier | None = None
+    object_id: Identifier | None = None
 
 
 class _ActionEntry(msgspec.Struct, gc=False):
@@ -53,6 +61,9 @@ def _encoded(relations: Sequence[Relation]) -> Iterator[bytes]:
     texts: dict[Tracklet, _BoxText] = {}
 
     def trajectory(tracklet: Tracklet, relation: Relation) -> msgspec.Raw:
+        if len(tracklet.boxes) > LONGEST_SHARED:
+            part = tracklet.cropped(relation.begin, relation.end)
+            return msgspec.Raw(_BoxText(part).text)
         if tracklet not in texts:
             texts[tracklet] = _BoxText(tracklet)
         return texts[tracklet].between(relation.begin, relation.end)
@@ -60,7 +71,14 @@ def _encoded(relations: Sequence[Relation]) -> Iterator[bytes]:
     yield b"["
     for position, each in enumerate(relations):
         trajectories = trajectory(each.subject, each), trajectory(each.object, each)
-        entry = _RelationEntry(each.triplet, each.score, (each.begin, each.end), *trajectories)
+        entry = _RelationEntry(
+            each.triplet,
+            each.score,
+            (each.begin, each.end),
+            *trajectories,
+            each.subject.id,
+            each.object.id,
+        )
         yield b"," * (position > 0) + msgspec.json.encode(entry)
     yield b"]"
 
@@ -84,8 +102,8 @@ class _BoxText:
 class PredictionFile:
     """Any program's predictions. `inverted` counts the inverted boxes read so far."""
 
-    def __init__(self, path: PathLike) -> None:
-        self.path = path
+    def __init__(self, path: PathLike, labels: Collection[str] = ()) -> None:
+        self.path, self._respelt = path, Respelling(labels, path)
         self.videos = VideoEntries(path)
         self.inverted = 0
 
@@ -95,11 +113,17 @@ class PredictionFile:
         with located(f"{self.path}: video {video_id}"):
             entries = decode(self.videos.get(video_id, b"[]"), list[_RelationEntry])
             for position, entry in enumerate(entries):
-                subject, predicate, target = entry.triplet
+                subject, predicate, target = map(self._respelt, entry.triplet)
                 begin, end = span = entry.duration
                 first = self._boxes(entry.sub_traj, span, seen, f"entry {position}, sub_traj")
                 second = self._boxes(entry.obj_traj, span, seen, f"entry {position}, obj_traj")
-                pair = Tracklet(subject, begin, first), Tracklet(target, begin, second)
+                ids = [
+                    NO_ID if k is None else own_id(k) for k in (entry.subject_id, entry.object_id)
+                ]
+                pair = (
+                    Tracklet(subject, begin, first, id=ids[0]),
+                    Tracklet(target, begin, second, id=ids[1]),
+                )
                 relations.append(Relation(pair[0], predicate, pair[1], begin, end, entry.score))
         return relations
 
@@ -107,7 +131,7 @@ class PredictionFile:
         with located(f"{self.path}: video {video_id}"):
             tracks = decode_tracks(self.videos.get(video_id, b"[]"))
         self.inverted += sum(int(is_inverted(track.boxes).sum()) for track in tracks)
-        return tracks
+        return [dataclasses.replace(t, category=self._respelt(t.category)) for t in tracks]
 
     def actions(self, video_id: str) -> list[Tracklet]:
         """Each action as its subject's tracklet, with the verb as the category."""
@@ -115,7 +139,7 @@ class PredictionFile:
             entries = decode(self.videos.get(video_id, b"[]"), list[_ActionEntry])
             return [
                 Tracklet(
-                    entry.category,
+                    self._respelt(entry.category),
                     entry.duration[0],
                     self._boxes(entry.trajectory, entry.duration, {}, f"entry {position}"),
                     entry.score,

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from vrdjax.geometry import Integers
-from vrdjax.records.examples import Example
+from vrdjax.records.examples import Example, Schema
 from vrdjax.records.folder import tfds
 from vrdjax.structures import (
     APPEARANCE_POINTS,
@@ -19,16 +19,35 @@ from vrdjax.structures import (
     Video,
     Vocabulary,
 )
+from vrdjax.tracks.checks import own_id
 from vrdjax.tracks.selection import TrackFilter
 
 
-class VideoFacts(msgspec.Struct, frozen=True):
+class Timing(msgspec.Struct, frozen=True):
+    """How long things last, in seconds."""
+
+    mean: tuple[float, ...]  # of each predicate
+    shortest: tuple[float, ...]  # under which each is rare
+    longest_stretch: float  # that was trained on whole
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    """A line through a score's logit, which makes it a probability; and a threshold on that."""
+
+    slope: float = 1.0
+    shift: float = 0.0
+    threshold: float = 0.3
+
+
+class VideoMetadata(msgspec.Struct, frozen=True):
     """What a relation model takes from its data, and its export keeps."""
 
     vocabulary: Vocabulary
     appearance_dim: int = 0
     word_dim: int = 0  # of the GloVe vectors, if there were any
     track_filter: TrackFilter = TrackFilter()
+    timing: Timing | None = None  # a model learns it from its training split
+    calibration: Calibration = Calibration()  # and this, from its validation split
 
 
 class VideoStatistics(msgspec.Struct, frozen=True):
@@ -38,19 +57,19 @@ class VideoStatistics(msgspec.Struct, frozen=True):
     word_vectors: dict[str, list[float]] = {}
 
 
-def video_features(appearance_dim: int) -> Any:
+def video_features(appearance_dim: int) -> Schema:
     """The TFDS schema. Each group is a table, stored by column; boxes are joined end to end."""
     features = tfds().features
 
-    def column(dtype: type, *shape: int) -> Any:
+    def column(dtype: type, *shape: int) -> Schema:
         return features.Tensor(shape=(None, *shape), dtype=dtype, encoding="bytes")
 
-    def names() -> Any:
+    def names() -> Schema:
         return features.Tensor(shape=(None,), dtype=np.str_)
 
-    def tracklets(**more: Any) -> dict[str, Any]:
+    def tracklets(**more: Schema) -> dict[str, Schema]:
         spans, boxes = column(np.int32, 2), column(np.float32, 4)
-        return {"id": column(np.int32), "category": names(), "span": spans, "boxes": boxes, **more}
+        return {"name": names(), "category": names(), "span": spans, "boxes": boxes, **more}
 
     appearance = column(np.float16, APPEARANCE_POINTS, appearance_dim or 1)
     return features.FeaturesDict(
@@ -157,7 +176,7 @@ def _read_rows(table: Example, columns: str) -> Iterator[tuple[Any, ...]]:
 def _columns(tracklets: Sequence[Tracklet]) -> Example:
     boxes = [np.empty((0, 4)), *(each.boxes for each in tracklets)]
     return {
-        "id": np.array([each.id for each in tracklets], np.int32),
+        "name": [str(each.id) for each in tracklets],
         "category": [each.category for each in tracklets],
         "span": _rows([each.span for each in tracklets], 2),
         "boxes": np.concatenate(boxes, dtype=np.float32),
@@ -165,12 +184,16 @@ def _columns(tracklets: Sequence[Tracklet]) -> Example:
 
 
 def _tracklets(table: Example, probabilities: dict[int, dict[str, float]]) -> tuple[Tracklet, ...]:
-    count = len(table["id"])
+    if "id" in table:  # format 1, whose ids are numbers
+        ids = table["id"].tolist()
+    else:
+        ids = [own_id(name.decode()) for name in table["name"]]
+    count = len(ids)
     scores = table["score"].tolist() if "score" in table else [1.0] * count
     appearance = table.get("appearance", [None] * count)
     tracklets, start = [], 0
-    for k, (tid, category, (begin, end)) in enumerate(_read_rows(table, "id category span")):
+    for k, (category, (begin, end)) in enumerate(_read_rows(table, "category span")):
         boxes = table["boxes"][start : (start := start + end - begin)]
-        extras = scores[k], tid, appearance[k], probabilities.get(k)
+        extras = scores[k], ids[k], appearance[k], probabilities.get(k)
         tracklets.append(Tracklet(category.decode(), begin, boxes, *extras))
     return tuple(tracklets)

@@ -15,8 +15,8 @@ ENDS = (2.5, 97.5)  # percentiles
 def _resampled(tallies: Sequence[Tally]) -> Floats:
     """[resample, score]. Equally long lists get the same resamples, which pairs them."""
     rng, count = np.random.default_rng(0), len(tallies)
-    chances = np.full(count, 1 / count)
-    draws = (rng.multinomial(count, chances, AT_ONCE) for _ in range(RESAMPLES // AT_ONCE))
+    probabilities = np.full(count, 1 / count)
+    draws = (rng.multinomial(count, probabilities, AT_ONCE) for _ in range(RESAMPLES // AT_ONCE))
     return np.concatenate([weighted_scores(tallies, each) for each in draws])
 
 

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from vrdjax.io.json_files import Json
 from vrdjax.structures import Relation, Tracklet
 from vrdjax.tasks.relation.metrics.ceiling import reachable
 from vrdjax.tasks.relation.metrics.faults import FAULTS, Fault, video_faults
@@ -38,7 +38,7 @@ class Diagnosis:
         self._faults.append(video_faults(truths, guesses, matches))
         self._reachable += [reachable(truth, tracklets) for truth in truths]
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Json:
         """Scores are percentages."""
         precisions = self._ranking.precisions(average_precision)
         predicates = {

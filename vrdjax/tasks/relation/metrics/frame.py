@@ -1,16 +1,16 @@
 """Frame-level detection AP at an IoU of 0.5 (the paper's Table 2), as PASCAL VOC defines it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
 from vrdjax.geometry import iou
+from vrdjax.io.json_files import Json
 from vrdjax.structures import Track
 from vrdjax.tasks.relation.metrics.precision import MIN_OVERLAP, ClassRanking, average_precision
 
 
-def frame_scores(videos: Iterable[tuple[Sequence[Track], Sequence[Track]]]) -> dict[str, Any]:
+def frame_scores(videos: Iterable[tuple[Sequence[Track], Sequence[Track]]]) -> Json:
     """From each video's (true, predicted) tracks. A box has its track's class and score."""
     ranking = ClassRanking()
     for truths, guesses in videos:

@@ -1,12 +1,11 @@
 """Video object detection, as the VRU challenge scores it, and the paper's position mAP."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from vrdjax.geometry import Floats, iou
-from vrdjax.structures import Track, Tracklet
+from vrdjax.structures import Track
 from vrdjax.tasks.relation.metrics.precision import (
     MIN_OVERLAP,
     ClassRanking,
@@ -14,21 +13,6 @@ from vrdjax.tasks.relation.metrics.precision import (
 )
 
 IOU_THRESHOLDS = np.array([0.5, 0.7, 0.9])
-
-
-def whole_tracks(pieces: Iterable[Tracklet]) -> list[Track]:
-    """Rejoin annotated tracks that were cut at their gaps."""
-    by_id: dict[int, list[Tracklet]] = defaultdict(list)
-    for piece in pieces:
-        by_id[piece.id].append(piece)
-    return [
-        Track(
-            parts[0].category,
-            np.concatenate([np.arange(*part.span) for part in parts]),
-            np.concatenate([part.boxes for part in parts]),
-        )
-        for parts in by_id.values()
-    ]
 
 
 def track_overlap(first: Track, second: Track) -> float:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from vrdjax.geometry import Floats, viou
+from vrdjax.geometry import Floats, Integers, viou
+from vrdjax.io.json_files import Json
 from vrdjax.structures import Relation, Triplet
 from vrdjax.tasks.relation.metrics.precision import MIN_OVERLAP, average_precision, take_best
 
@@ -84,9 +84,9 @@ def _tally(true: list[Triplet], guessed: list[tuple[Triplet, bool]]) -> Tally | 
     )
 
 
-def relation_scores(videos: Sequence[Tallies]) -> dict[str, Any]:
+def relation_scores(videos: Sequence[Tallies]) -> Json:
     """Percentages. Empty if no video has a true relation."""
-    scores: dict[str, Any] = _scores([video.overall for video in videos if video.overall])
+    scores: Json = _scores([video.overall for video in videos if video.overall])
     if zero_shot := _scores([video.zero_shot for video in videos if video.zero_shot]):
         scores["zero_shot"] = zero_shot
     return scores
@@ -99,7 +99,7 @@ def _scores(tallies: Sequence[Tally]) -> dict[str, float]:
     return dict(zip(SCORE_NAMES, values.tolist(), strict=True))
 
 
-def weighted_scores(tallies: Sequence[Tally], weights: NDArray[Any]) -> Floats:
+def weighted_scores(tallies: Sequence[Tally], weights: Floats | Integers) -> Floats:
     """[..., score], with each video counted as often as `weights[..., video]` says."""
     true_count, precision, hits_at, precision_at = map(np.array, zip(*tallies, strict=True))
     videos, relations = weights.sum(axis=-1, keepdims=True), weights @ true_count[:, None]

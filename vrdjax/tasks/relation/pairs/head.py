@@ -1,104 +1,138 @@
-"""The pair head's part in the relation task: inputs, loss and triplets."""
+"""The pair head's part in the relation task: examples, loss and relations."""
 
-from collections.abc import Sequence
+import functools
+import itertools
+import operator
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from flax import nnx
 from jax.typing import DTypeLike
-from jaxtyping import Array, Float
+from jaxtyping import Array, Float, PyTree
 
-from vrdjax.geometry import Span
-from vrdjax.structures import Video
-from vrdjax.tasks.relation.augmentation import Clip
-from vrdjax.tasks.relation.batch import Batch, Tracklets, stack_padded
+from vrdjax.backend import backend
+from vrdjax.geometry import Floats
+from vrdjax.records.loader import prefetch, worker_threads
+from vrdjax.structures import Stretch, Video
 from vrdjax.tasks.relation.config import RelationConfig
-from vrdjax.tasks.relation.data.records import VideoFacts
-from vrdjax.tasks.relation.pairs.batch import (
-    Trajectories,
-    Windows,
-    training_windows,
-    trajectory_arrays,
-)
+from vrdjax.tasks.relation.data.records import VideoMetadata
+from vrdjax.tasks.relation.head import Found, Request
+from vrdjax.tasks.relation.pairs.examples import Augmentation, LabelledPairs, Windows
 from vrdjax.tasks.relation.pairs.model import PairModel
-from vrdjax.tasks.relation.pairs.spans import best_spans, cell_chances
-from vrdjax.tasks.relation.queries.triplets import Triplets
+from vrdjax.tasks.relation.pairs.search import STRIP_STEPS, Search
+from vrdjax.tasks.relation.pairs.strips import Strips, Timeline, has_encoder
+from vrdjax.training.inference import Predictor
+from vrdjax.training.own_code import imported
+from vrdjax.training.task import AnyTask
+
+QUERY_SETTINGS = """
+    loss.class_weight loss.link_weight loss.unlinked_weight loss.span_weight loss.matcher
+    model.decoder_layers model.roi_ model.anchor_ model.frequency_bias augment.crop
+    inference.predicates_per_query inference.score data.buckets data.group_by_size
+    """.split()
+ENCODER_SETTINGS = """
+    model.points model.dim model.hidden_dim model.heads model.encoder_ model.word_dim
+    model.classeme pairs.encoder_dropout
+    """.split()
+
+
+class Logits(NamedTuple):
+    logits: Float[Any, "strip step role predicate"]
+
+
+def cross_entropy(logits: Array, truth: Array) -> Array:
+    return jax.nn.softplus(logits) - truth * logits
 
 
 class PairHead:
-    counters = ()
-    is_random = True
+    """A `loss.function` maps (logits, truth) to a loss for each logit.
 
-    def __init__(self, config: RelationConfig, facts: VideoFacts) -> None:
-        self.config, self.facts = config, facts
+    For a network of your own over the same strips, override `build_model`.
+    """
 
-    def build_model(self, dtype: DTypeLike, rngs: nnx.Rngs) -> PairModel:
-        return PairModel(self.config.model, self.config.pairs, self.facts, dtype=dtype, rngs=rngs)
+    counters, augments, ranks_by_default = (), True, False
 
-    def extras(self, video: Video, frames: Span) -> Trajectories:
-        return trajectory_arrays(video, frames, self.config.pairs.trajectory_points)
+    def __init__(self, config: RelationConfig, metadata: VideoMetadata) -> None:
+        self.config, self.metadata = config, metadata
+        self._augmented = Augmentation(config.augment, metadata.vocabulary)
+        self._labelled = weakref.WeakKeyDictionary[Video, dict[Stretch, LabelledPairs]]()
 
-    def targets(self, clip: Clip, rng: np.random.Generator) -> Windows:
-        return training_windows(clip, len(self.facts.vocabulary.predicates), self.config.pairs, rng)
+    def unused_settings(self) -> dict[str, str]:
+        unused = dict.fromkeys(QUERY_SETTINGS, "with the pair head")
+        if not has_encoder(self.config, self.metadata):
+            unused |= dict.fromkeys(ENCODER_SETTINGS, "with the pair head on boxes alone")
+        return unused
 
-    def stack_targets(self, examples: Sequence[Windows], bucket: int) -> Windows:
-        return stack_padded(examples, self.config.pairs.windows_per_clip)
+    def build_model(self, dtype: DTypeLike, rngs: nnx.Rngs) -> nnx.Module:
+        return PairModel(self.config, self.metadata, dtype=dtype, rngs=rngs)
 
-    def loss_sums(self, model: PairModel, batch: Batch) -> dict[str, Array]:
-        pair, frames, truth, weight, seed = batch.targets
-        logits = jax.vmap(model)(batch.tracklets, batch.extras, pair, frames, seed)
-        return {
-            "class_loss": (optax.sigmoid_binary_cross_entropy(logits, truth).sum(-1) * weight).sum()
-        }
+    def training_example(self, video: Video, stretch: Stretch, rng: np.random.Generator) -> Windows:
+        if video not in self._labelled:
+            timeline, vocabulary = (
+                Timeline(video, self.config, self.metadata),
+                self.metadata.vocabulary,
+            )
+            self._labelled[video] = {
+                s: LabelledPairs(video, s, timeline, vocabulary) for s in video.stretches
+            }
+        windows = self._labelled[video][stretch].drawn(self.config.pairs.windows_per_clip // 2, rng)
+        return self._augmented(windows, rng)
 
-    def loss_scales(self, batch: Batch) -> dict[str, Array]:
-        return {"class_loss": 1 / jnp.maximum(batch.targets.weight.sum(), 1)}
+    def collate(self, examples: Sequence[Windows], bucket: int) -> Windows:
+        """A stretch with no pair has no windows, and is padded with ones that weigh nothing."""
+        count = self.config.pairs.windows_per_clip // 2
 
-    def triplets(self, model: PairModel, tracklets: Tracklets, extras: Trajectories) -> Triplets:
-        """Of one video."""
-        config, window = self.config.inference, self.config.pairs.window
-        size, limit = tracklets.valid.shape[0], config.relations_per_video
-        prior = pair_priors(tracklets, config.score_power).ravel()
-        prior, index = jax.lax.top_k(prior, jax.core.min_dim(size * size, config.pairs))
-        pairs = jnp.stack(jnp.divmod(index, size), axis=-1)
+        def stacked(*arrays: np.ndarray) -> np.ndarray:
+            blank = np.zeros((count, *arrays[0].shape[1:]), arrays[0].dtype)
+            return np.stack([each if len(each) else blank for each in arrays])
 
-        spans = extras.frames[pairs]
-        begin = spans[..., 0].max(axis=1)
-        shared = jnp.maximum(spans[..., 1].min(axis=1) - begin, 1)
-        windows = begin[:, None, None] + jax.vmap(lambda n: cell_windows(n, config.cells, window))(
-            shared
+        batch: Windows = jax.tree.map(stacked, *examples)
+        batch.strips.aspect[batch.weight == 0] = 1
+        return batch
+
+    def loss_sums(self, model: PyTree, batch: Windows) -> dict[str, Array]:
+        loss = imported(self.config.loss.function) if self.config.loss.function else cross_entropy
+        batch = jax.tree.map(lambda x: jax.lax.collapse(x, 0, 2), batch)
+        losses = loss(jax.vmap(model)(batch.strips, batch.seed), batch.truth.astype(jnp.float32))
+        return {"class_loss": (losses.sum(axis=-1).mean(axis=(1, 2)) * batch.weight).sum()}
+
+    def loss_scales(self, batch: Windows) -> dict[str, Array]:
+        return {"class_loss": 1 / jnp.maximum(batch.weight.sum(), 1)}
+
+    def infer(self, model: PyTree, batch: Strips) -> Logits:
+        return Logits(jax.vmap(model)(batch))
+
+    def inference_shapes(self, batch: int, bucket: int) -> Strips:
+        timeline = Timeline(Video("", 1, 1, 1), self.config, self.metadata)
+        none = timeline.strips(np.empty((0, 2), int), np.empty((0, STRIP_STEPS)))
+        shapes: Strips = jax.tree.map(
+            lambda x: jax.ShapeDtypeStruct((batch, *x.shape[1:]), x.dtype), none
         )
-        logits = model(
-            tracklets, extras, pairs.repeat(config.cells, axis=0), windows.reshape(-1, 2)
+        return shapes
+
+    def find(
+        self, predictor: Predictor[AnyTask], videos: Iterable[Video], request: Request
+    ) -> Iterator[tuple[Video, Found]]:
+        judge, threads = functools.partial(self._judge, predictor), worker_threads()
+        searches = (Search(video, self.config, self.metadata, request, judge) for video in videos)
+        groups = ((search, pairs) for search in searches for pairs in search.groups())
+        results = prefetch(
+            lambda each: (each[0], each[0].guesses(each[1])), groups, threads, threads
         )
-        chances = cell_chances(logits.reshape(index.shape[0], config.cells, -1), config)
+        for search, own in itertools.groupby(results, operator.itemgetter(0)):
+            yield search.video, search.found(guesses for _, guesses in own)
 
-        promise = (chances.mean(axis=1) * prior[:, None]).ravel()
-        _, index = jax.lax.top_k(promise, jax.core.min_dim(promise.shape[0], limit))
-        pair, predicate = jnp.divmod(index, chances.shape[-1])
-        parts, score = jax.vmap(lambda each, n: best_spans(each, n, window, config))(
-            chances[pair, :, predicate], shared[pair]
-        )
-        score = jnp.where(prior[pair, None] > 0, score * prior[pair, None], -jnp.inf).ravel()
-        score, best = jax.lax.top_k(score, jax.core.min_dim(score.shape[0], limit))
-        subject, target = pairs[pair[best // config.spans]].T
-        return Triplets(
-            subject, predicate[best // config.spans], target, parts.reshape(-1, 2)[best], score
-        )
-
-
-def pair_priors(tracklets: Tracklets, power: float) -> Float[Array, "tracklet tracklet"]:
-    """How far to trust a pair: sure tracklets that are together for long. 0 if they never are."""
-    begin, end = tracklets.span.T
-    shared = jnp.minimum(end[:, None], end) - jnp.maximum(begin[:, None], begin)
-    sure = tracklets.score.clip(1e-3, 1) ** power
-    return jnp.sqrt(shared.clip(0)) * jnp.outer(sure, sure) * (1 - jnp.eye(begin.shape[0]))
-
-
-def cell_windows(frames: Float[Array, ""], cells: int, window: int) -> Float[Array, "cell 2"]:
-    """A window about the middle of each of `cells` equal parts of `frames`, kept inside them."""
-    length = jnp.minimum(window, frames)
-    begin = ((jnp.arange(cells) + 0.5) * frames / cells - length / 2).clip(0, frames - length)
-    return jnp.stack([begin, begin + length], axis=-1)
+    def _judge(self, predictor: Predictor[AnyTask], parts: Iterator[Strips]) -> Floats:
+        """In batches of one size, so that the network is compiled once."""
+        each = self.config.data.inference_batch or 4 * backend().inference_budget
+        rows, logits = each * jax.local_device_count(), []
+        for strips in parts:
+            for start in range(0, len(strips.boxes), rows):
+                chosen = np.arange(start, start + rows)
+                batch = jax.tree.map(lambda x, k=chosen: x.take(k, axis=0, mode="clip"), strips)
+                logits.append(predictor(batch).logits[: len(strips.boxes) - start])
+        return np.concatenate(logits)

@@ -1,8 +1,6 @@
-"""A multi-label classifier of (subject, object, window), on the tracklet encoder."""
+"""A multi-label classifier of (subject, object, window), from their boxes and classes."""
 
 import functools
-import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 import jax
@@ -16,29 +14,20 @@ from vrdjax.geometry import Floats
 from vrdjax.nn.dropout import dropout
 from vrdjax.nn.transformer import stacked
 from vrdjax.tasks.relation.batch import Tracklets
-from vrdjax.tasks.relation.config import ModelConfig, PairConfig
-from vrdjax.tasks.relation.data.records import VideoFacts
+from vrdjax.tasks.relation.config import RelationConfig
+from vrdjax.tasks.relation.data.records import VideoMetadata
 from vrdjax.tasks.relation.encoder import Encoder
-from vrdjax.tasks.relation.pairs.batch import Trajectories
-from vrdjax.tasks.relation.pairs.features import FEATURE_DIM, pair_features, window_boxes
+from vrdjax.tasks.relation.pairs.features import FEATURE_DIM, pair_features
+from vrdjax.tasks.relation.pairs.strips import Strips, has_encoder
+from vrdjax.tasks.relation.words import shared_words, words_of
 
 FIRST_LOGIT = -4.5  # about one predicate in a hundred is true of a pair
-
-
-def shared_words(predicates: Sequence[str]) -> list[str]:
-    """The words in several predicates' names, such as `walk` and `left`; or one that is in none."""
-    counts = Counter(word for name in predicates for word in _words(name))
-    return sorted(word for word, count in counts.items() if count > 1) or [""]
-
-
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", name.lower()))
 
 
 @functools.cache
 def _word_table(predicates: Sequence[str]) -> Floats:
     """[word, predicate]"""
-    table = [[word in _words(name) for name in predicates] for word in shared_words(predicates)]
+    table = [[word in words_of(name) for name in predicates] for word in shared_words(predicates)]
     return np.array(table, np.float32)
 
 
@@ -54,66 +43,56 @@ class Block(nnx.Module):
 
 
 class PairModel(nnx.Module):
-    """For one video; `jax.vmap` it over a batch."""
+    """For one strip; `jax.vmap` it over many."""
 
     def __init__(
-        self,
-        config: ModelConfig,
-        pairs: PairConfig,
-        facts: VideoFacts,
-        *,
-        dtype: DTypeLike,
-        rngs: nnx.Rngs,
+        self, config: RelationConfig, metadata: VideoMetadata, *, dtype: DTypeLike, rngs: nnx.Rngs
     ) -> None:
-        self.predicates, self.depth = facts.vocabulary.predicates, pairs.layers
+        pairs, vocabulary = config.pairs, metadata.vocabulary
+        self.predicates, self.depth = vocabulary.predicates, pairs.layers
         self.rates = pairs.input_dropout, pairs.encoder_dropout, pairs.dropout
-        self.encoder = Encoder(config, facts, dtype=dtype, rngs=rngs)
         dim, linear = pairs.dim, functools.partial(nnx.Linear, dtype=dtype, rngs=rngs)
+        if has_encoder(config, metadata):
+            self.encoder = Encoder(config.model, metadata, dtype=dtype, rngs=rngs)
+            self.objects = linear(4 * config.model.dim, dim)
         self.geometry = linear(FEATURE_DIM + 1, dim)
-        self.objects = linear(4 * config.dim, dim)
-        self.classes = nnx.Param(
-            0.5 * jax.random.normal(rngs(), (2, len(facts.vocabulary.classes), dim))
-        )
+        self.classes = nnx.Param(0.5 * jax.random.normal(rngs(), (2, len(vocabulary.classes), dim)))
         self.blocks = stacked(lambda rngs: Block(dim, dtype=dtype, rngs=rngs), pairs.layers, rngs)
         self.norm = nnx.LayerNorm(dim, dtype=dtype, rngs=rngs)
-        small, rare = (
-            nnx.initializers.normal(0.1 * dim**-0.5),
-            nnx.initializers.constant(FIRST_LOGIT),
-        )
+        small = nnx.initializers.normal(0.1 * dim**-0.5)
+        rare = nnx.initializers.constant(FIRST_LOGIT)
         self.by_predicate = linear(dim, len(self.predicates), kernel_init=small, bias_init=rare)
         self.by_word = linear(dim, len(shared_words(self.predicates)), kernel_init=small)
 
     def __call__(
-        self,
-        tracklets: Tracklets,
-        trajectories: Trajectories,
-        pairs: Int[Array, "window role"],
-        windows: Float[Array, "window 2"],
-        seeds: Int[Array, " window"] | None = None,
-    ) -> Float[Array, "window predicate"]:
-        """Logits. `seeds` turn dropout on."""
-        features, context, _ = self.encoder(tracklets)
-        identity = jnp.einsum("tc,rcd->rtd", tracklets.probabilities, self.classes[...])
+        self, strip: Strips, seed: Int[Array, ""] | None = None
+    ) -> Float[Array, "step role predicate"]:
+        """Logits, with each role's tracklet as the subject in turn. A seed turns dropout on."""
+        drop, (input_rate, encoder_rate, rate) = dropout(seed), self.rates
+        boxes = jnp.stack([strip.boxes, strip.boxes[:, ::-1]], axis=1)
+        geometry = jax.vmap(pair_features, (0, None))(jax.lax.collapse(boxes, 0, 2), strip.aspect)
+        likeness = jnp.full((len(geometry), 1), strip.classes[0] @ strip.classes[1])
+        x = self.geometry(jnp.concatenate([drop(geometry, input_rate), likeness], axis=-1))
 
-        def classify(pair: Array, window: Array, seed: Array | None) -> Array:
-            drop, (input_rate, encoder_rate, rate) = dropout(seed), self.rates
-            spans, probabilities = trajectories.frames[pair], tracklets.probabilities[pair]
-            boxes = jax.vmap(lambda k, span: window_boxes(trajectories.boxes, k, span, window))(
-                pair, spans
+        identity = strip.classes @ self.classes[0] + strip.classes[::-1] @ self.classes[1]
+        if strip.spatial is not None:
+            identity += self.objects(drop(self._described(strip), encoder_rate))
+        x += jnp.tile(identity.astype(x.dtype), (len(boxes), 1))
+
+        for k in range(self.depth):
+            x = jax.tree.map(lambda w, k=k: w[k], self.blocks)(x, lambda y: drop(y, rate))
+        x = drop(self.norm(x), rate)
+        by_word = self.by_word(x).astype(jnp.float32) @ _word_table(self.predicates)
+        return (self.by_predicate(x).astype(jnp.float32) + by_word).reshape(len(boxes), 2, -1)
+
+    def _described(self, strip: Strips) -> Float[Array, "role dim"]:
+        """The encoder's view of the subject and of the object, for each choice of subject."""
+        whole, ones = jnp.array([[0.0, 1.0]] * 2), jnp.ones(2)
+        category = strip.classes.argmax(axis=-1)
+        features, context, _ = self.encoder(
+            Tracklets(
+                strip.spatial, strip.appearance, whole, category, strip.classes, ones, ones > 0
             )
-            geometry = pair_features(boxes, trajectories.aspect[0])
-            x = self.geometry(jnp.append(drop(geometry, input_rate), probabilities.prod(0).sum()))
-
-            progress = (window.mean() - spans[:, 0]) / jnp.maximum(spans[:, 1] - spans[:, 0], 1)
-            point = (progress * features.shape[1]).astype(int).clip(0, features.shape[1] - 1)
-            objects = jnp.concatenate([features[pair, point], context[pair]], axis=-1).ravel()
-            x += self.objects(drop(objects, encoder_rate))
-            x += (identity[0, pair[0]] + identity[1, pair[1]]).astype(x.dtype)
-
-            for k in range(self.depth):
-                x = jax.tree.map(lambda w, k=k: w[k], self.blocks)(x, lambda y: drop(y, rate))
-            x = drop(self.norm(x), rate)
-            by_word = self.by_word(x).astype(jnp.float32) @ _word_table(self.predicates)
-            return self.by_predicate(x).astype(jnp.float32) + by_word
-
-        return jax.vmap(classify)(pairs, windows, seeds)
+        )
+        own = jnp.concatenate([features[:, features.shape[1] // 2], context], axis=-1)
+        return jnp.concatenate([own, own[::-1]], axis=-1)

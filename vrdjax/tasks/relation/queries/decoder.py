@@ -65,7 +65,7 @@ class RoIValues(nnx.Module):
 
     def __call__(
         self,
-        tables: Sequence[Float[Array, "tracklet window dim"]],
+        tables: Sequence[Float[Array, "tracklet _window dim"]],
         spans: Float[Array, "tracklet 2"],
         slots: Float[Array, "query 2"],
         attention: Float[Array, "role query tracklet"],
@@ -118,7 +118,7 @@ class DecoderLayer(nnx.Module):
         queries: Float[Array, "query dim"],
         position: Float[Array, "query dim"],
         slots: Float[Array, "query 2"],
-        tables: Sequence[Float[Array, "tracklet window dim"]],
+        tables: Sequence[Float[Array, "tracklet _window dim"]],
         context: Float[Array, "tracklet dim"],
         tracklets: Tracklets,
     ) -> tuple[Float[Array, "query dim"], Float[Array, "role query tracklet"]]:
@@ -161,7 +161,7 @@ class Decoder(nnx.Module):
 
         first = (
             self.queries[...].astype(position.dtype),
-            regressed_slots(anchors, jnp.zeros((1, 2))),
+            regressed_slots(anchors, jnp.zeros_like(anchors)),
         )
         (queries, _), (log_links, slots) = through_layers(decode, first, self.layers)
         return Decoded(queries, log_links[-1], slots)

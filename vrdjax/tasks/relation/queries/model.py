@@ -11,7 +11,7 @@ from jaxtyping import Array, Float, Int
 from vrdjax.nn.mlp import MLP
 from vrdjax.tasks.relation.batch import Tracklets
 from vrdjax.tasks.relation.config import ModelConfig
-from vrdjax.tasks.relation.data.records import VideoFacts
+from vrdjax.tasks.relation.data.records import VideoMetadata
 from vrdjax.tasks.relation.encoder import Encoder
 from vrdjax.tasks.relation.queries.decoder import ROLES, Decoder
 
@@ -29,10 +29,10 @@ class TrackletTransformer(nnx.Module):
     """For one video; `jax.vmap` it over a batch."""
 
     def __init__(
-        self, config: ModelConfig, facts: VideoFacts, *, dtype: DTypeLike, rngs: nnx.Rngs
+        self, config: ModelConfig, metadata: VideoMetadata, *, dtype: DTypeLike, rngs: nnx.Rngs
     ) -> None:
-        classes, predicates = len(facts.vocabulary.classes), len(facts.vocabulary.predicates)
-        self.encoder = Encoder(config, facts, dtype=dtype, rngs=rngs)
+        classes, predicates = len(metadata.vocabulary.classes), len(metadata.vocabulary.predicates)
+        self.encoder = Encoder(config, metadata, dtype=dtype, rngs=rngs)
         self.decoder = Decoder(config, dtype=dtype, rngs=rngs)
         inputs = config.dim + ROLES * self.encoder.word_dim
         self.classifier = MLP(inputs, config.hidden_dim, predicates + 1, dtype=dtype, rngs=rngs)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from vrdjax.tasks.relation.augmentation import Clip
 from vrdjax.tasks.relation.batch import stack_padded
+from vrdjax.tasks.relation.queries.augmentation import Clip
 
 
 class Targets(NamedTuple):

@@ -10,6 +10,7 @@ from scipy.sparse import csgraph
 from vrdjax.errors import InputError, located
 from vrdjax.geometry import Floats, Integers
 from vrdjax.io.files import PathLike
+from vrdjax.io.text import read_text
 
 Pairs = tuple[tuple[int, int], ...]
 
@@ -79,7 +80,7 @@ def find_graph(joints: int, graph: PathLike | None = None) -> Graph:
 def _read_edges(path: pathlib.Path, joints: int) -> Graph:
     """The joints must all be named, so whether they count from 0 or from 1 is never in doubt."""
     with located(path):
-        edges = _pairs(re.sub("#.*", "", path.read_text("utf-8-sig", errors="replace")))
+        edges = _pairs(re.sub("#.*", "", read_text(path)))
     named = {joint for edge in edges for joint in edge}
     first = int(0 not in named)
     if named != set(range(first, first + joints)):

@@ -1,8 +1,8 @@
 """The annotation pickle of MMAction2 and PYSKL."""
 
 import os
+import pathlib
 import re
-from typing import Any
 
 import numpy as np
 
@@ -10,16 +10,27 @@ from vrdjax import limits
 from vrdjax.errors import InputError, located
 from vrdjax.geometry import Floats
 from vrdjax.io.files import PathLike
+from vrdjax.io.json_files import Json
 from vrdjax.io.pickles import load_pickle, plain
 from vrdjax.progress import note
 from vrdjax.tasks.shared.samples import Sample, Splits, gathered
+from vrdjax.tasks.skeleton.data.text import MOST_BODIES
+
+SPLIT = r"train(ing)?|val(idation|id)?|test(ing)?"
 
 
-def read_pickle(path: PathLike, protocol: str | None = None) -> Splits:
+def read_pickle(path: PathLike, protocol: str | None = None) -> Splits[Floats]:
     """A sample's source is its keypoints. Split `xsub_val` is `val` of the protocol `xsub`."""
     limits.require_at_most(os.stat(path).st_size, limits.PICKLE_BYTES, "bytes")
     with open(path, "rb") as file:
         contents = load_pickle(file)
+    if isinstance(plain(contents), list):  # PYSKL's extractor writes one such list a split
+        if protocol is not None:
+            raise InputError("it has no splits, so --protocol does nothing; drop it")
+        entries = plain(contents)
+        names = [each.get("frame_dir") for each in entries if isinstance(each, dict)]
+        named = re.search(SPLIT, pathlib.PurePath(path).stem.lower())
+        contents = {"annotations": entries, "split": {named[0] if named else "train": names}}
     try:
         entries, members = plain(contents["annotations"]), dict(contents["split"])
         ids = {str(name): list(map(str, plain(each))) for name, each in members.items()}
@@ -42,7 +53,7 @@ def read_pickle(path: PathLike, protocol: str | None = None) -> Splits:
 def _splits_of(names: list[str], protocol: str | None) -> dict[str, str]:
     protocols: dict[str, dict[str, str]] = {}
     for name in names:
-        found = re.search(r"train(ing)?|val(idation|id)?|test(ing)?", name.lower())
+        found = re.search(SPLIT, name.lower())
         if found:
             rest = name.lower().replace(found[0], "", 1).strip("_- ")
             protocols.setdefault(rest, {})[name] = found[0]
@@ -56,7 +67,7 @@ def _splits_of(names: list[str], protocol: str | None) -> dict[str, str]:
     return protocols[chosen]
 
 
-def _sample(name: str, entry: dict[str, Any]) -> Sample:
+def _sample(name: str, entry: Json) -> Sample[Floats]:
     label = plain(entry.get("label"))
     with located(name):
         if not isinstance(label, int | str | None):
@@ -64,12 +75,30 @@ def _sample(name: str, entry: dict[str, Any]) -> Sample:
         return Sample(name, "" if label in (None, -1) else str(label), _keypoints(entry))
 
 
-def _keypoints(entry: dict[str, Any]) -> Floats:
+def _keypoints(entry: Json) -> Floats:
     keypoints, scores = plain(entry.get("keypoint")), plain(entry.get("keypoint_score"))
     is_numeric = isinstance(keypoints, np.ndarray) and keypoints.dtype.kind in "iuf"
+    if is_numeric and keypoints.ndim == 3 and "frame_inds" in entry:
+        keypoints, scores = _unpacked(keypoints, entry)
     if not is_numeric or keypoints.ndim != 4 or keypoints.shape[-1] not in (2, 3):
         raise InputError("its keypoint must be an array of shape [person, frame, joint, 2 or 3]")
     if isinstance(scores, np.ndarray) and scores.shape == keypoints.shape[:-1]:
         keypoints = np.where(scores[..., None] == 0, 0, keypoints)
     result: Floats = keypoints
     return result
+
+
+def _unpacked(bodies: Floats, entry: Json) -> tuple[Floats, Floats]:
+    """PYSKL's compressed form lists each body's (x, y, score) joints, and its frame."""
+    frames, kept = np.asarray(plain(entry["frame_inds"])), plain(entry.get("anno_inds"))
+    if frames.shape != bodies.shape[:1] or frames.dtype.kind not in "iu" or bodies.shape[2] != 3:
+        raise InputError("its frame_inds must give a frame for each [joint, 3] of its keypoint")
+    if isinstance(kept, np.ndarray) and kept.dtype == bool and kept.shape == frames.shape:
+        frames, bodies = frames[kept], bodies[kept]
+    order = np.argsort(frames, kind="stable")
+    _, firsts, frame = np.unique(frames[order], return_index=True, return_inverse=True)
+    person = np.arange(len(frame)) - firsts[frame]
+    limits.require_at_most(people := person.max(initial=-1) + 1, MOST_BODIES, "bodies in a frame")
+    whole = np.zeros((people, len(firsts), *bodies.shape[1:]), np.float32)
+    whole[person, frame] = bodies[order]
+    return whole[..., :2], whole[..., 2]

@@ -1,22 +1,21 @@
 """A skeleton sequence as a record."""
 
-from typing import Any
-
 import msgspec
 import numpy as np
 
+from vrdjax.records.examples import Schema
 from vrdjax.records.folder import tfds
 from vrdjax.tasks.skeleton.data.graphs import Graph
 
 
-class SkeletonFacts(msgspec.Struct, frozen=True):
+class SkeletonMetadata(msgspec.Struct, frozen=True):
     classes: tuple[str, ...]
     graph: Graph
     people: int  # 1 or 2
     has_depth: bool
 
 
-def skeleton_features() -> Any:
+def skeleton_features() -> Schema:
     features = tfds().features
     return features.FeaturesDict(
         {

@@ -1,6 +1,7 @@
 """A skeleton data set in any of its forms: its samples, and each one's keypoints."""
 
 import pathlib
+from typing import TypeAlias
 
 import msgspec
 import numpy as np
@@ -13,9 +14,12 @@ from vrdjax.io.files import PathLike
 from vrdjax.io.json_files import decode
 from vrdjax.progress import note
 from vrdjax.tasks.shared import protocols
-from vrdjax.tasks.shared.samples import Sample, Splits
+from vrdjax.tasks.shared.samples import Sample, Splits, gathered
 from vrdjax.tasks.skeleton.data.mmaction import read_pickle
+from vrdjax.tasks.skeleton.data.ntu import MISSING_SKELETONS
 from vrdjax.tasks.skeleton.data.text import decode_text
+
+Source: TypeAlias = Floats | tuple[Archive, str]  # keypoints, or a file of them
 
 NAMINGS = protocols.UAV_HUMAN, protocols.NTU, protocols.NUCLA
 PEOPLE = 2
@@ -25,8 +29,16 @@ class _NuclaFile(msgspec.Struct):
     skeletons: list[list[tuple[float, float, float]]]
 
 
-def skeleton_samples(path: PathLike, protocol: str | None = None) -> Splits:
+def skeleton_samples(path: PathLike, protocol: str | None = None) -> Splits[Source]:
     """Of a pickle; or of a folder or zip, whose file names tell which data set it is."""
+    samples = [(split, s) for split, each in _listed(path, protocol).items() for s in each]
+    whole = [(split, s) for split, s in samples if s.id.upper() not in MISSING_SKELETONS]
+    if len(whole) < len(samples):
+        note(f"left out {len(samples) - len(whole)} samples that NTU lists as missing skeletons")
+    return gathered((split, Sample[Source](*sample)) for split, sample in whole)
+
+
+def _listed(path: PathLike, protocol: str | None) -> Splits[Floats] | Splits[tuple[Archive, str]]:
     with located(path):
         if pathlib.PurePath(path).suffix.lower() in (".pkl", ".pickle"):
             return read_pickle(pathlib.Path(path).expanduser(), protocol)
@@ -46,10 +58,10 @@ def skeleton_samples(path: PathLike, protocol: str | None = None) -> Splits:
         return protocols.split_by_name(files, naming or protocols.UAV_HUMAN, protocol)
 
 
-def read_keypoints(sample: Sample) -> Floats:
+def read_keypoints(sample: Sample[Source]) -> Floats:
     """[person, frame, joint, 3] of the two people who move most. What is missing is NaN."""
     if isinstance(sample.source, np.ndarray):
-        keypoints, place = sample.source, sample.id
+        keypoints, place = sample.source, pathlib.Path(sample.id)
     else:
         archive, name = sample.source
         place = archive.path / name
@@ -59,7 +71,7 @@ def read_keypoints(sample: Sample) -> Floats:
     with located(place):
         limits.require_at_most(keypoints.shape[2], limits.JOINTS, "joints")
     keypoints = np.pad(keypoints.astype(np.float32), [(0, 0)] * 3 + [(0, 3 - keypoints.shape[3])])
-    is_seen = np.isfinite(keypoints).all(axis=-1) & keypoints[..., :2].any(axis=-1)
+    is_seen = np.asarray(np.isfinite(keypoints).all(axis=-1) & keypoints[..., :2].any(axis=-1))
     people = np.ma.masked_array(keypoints, ~is_seen[..., None].repeat(3, axis=-1))
     people = people[is_seen.any(axis=(1, 2))]
     if len(people) > 1:

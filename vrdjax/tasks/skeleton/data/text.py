@@ -7,13 +7,14 @@ import numpy as np
 from vrdjax import limits
 from vrdjax.errors import InputError
 from vrdjax.geometry import Floats
+from vrdjax.io.text import as_text
 
 MOST_BODIES = 64  # in a frame
 
 
 def decode_text(data: bytes) -> Floats:
     """[person, frame, joint, 3], with zeros where a person is absent."""
-    numbered = enumerate(data.decode("utf-8-sig", errors="replace").splitlines(), 1)
+    numbered = enumerate(as_text(data).splitlines(), 1)
     lines = ((number, line) for number, line in numbered if line.strip())
     frames, places, joints = _count(lines, "frames", limits.FRAMES), [], []
     ids: list[str] = []  # of the body that was last in each slot

@@ -1,9 +1,10 @@
 import numpy as np
 
 from vrdjax.structures import Relation, Stretch, Tracklet, Video, Vocabulary
-from vrdjax.tasks.relation.augmentation import mirror_image, training_clip
 from vrdjax.tasks.relation.config import AugmentConfig
+from vrdjax.tasks.relation.queries.augmentation import training_clip
 from vrdjax.tasks.relation.queries.targets import clip_targets
+from vrdjax.tasks.relation.words import mirror_image
 
 VOCABULARY = Vocabulary(("dog",), ("bite", "walk_left", "walk_right"))
 DOGS = tuple(Tracklet("dog", 0, np.tile([x, 0.0, x + 10, 10], (100, 1))) for x in (5, 50, 70))

@@ -1,7 +1,6 @@
 """What a model trains on: a labelled stretch of a video, perhaps cropped, mirrored or zoomed."""
 
 import dataclasses
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from vrdjax.geometry import Mask, Span, overlap
 from vrdjax.structures import Stretch, Tracklet, Video, Vocabulary, merged_relations
 from vrdjax.tasks.relation.config import AugmentConfig
+from vrdjax.tasks.relation.words import mirror_image
 
 SHORTEST_CROP = 30  # frames
 
@@ -70,14 +70,6 @@ def _cut(video: Video, stretch: Stretch, frames: Span, vocabulary: Vocabulary) -
     ]
     tracklets = tuple(video.tracklets[k].cropped(*frames) for k in kept)
     return Clip(dataclasses.replace(video, tracklets=tracklets), frames, labels, assigned[:, kept])
-
-
-def mirror_image(predicate: str) -> str:
-    """`walk_left` for `walk_right`."""
-    swap = {"left": "right", "Left": "Right", "LEFT": "RIGHT"}
-    swap |= {right: left for left, right in swap.items()}
-    words = r"(?<![a-z])(left|right)|Left|Right|(?<![A-Z])(LEFT|RIGHT)"
-    return re.sub(words, lambda word: swap[word[0]], predicate)
 
 
 def _mirrored(clip: Clip, vocabulary: Vocabulary) -> Clip:
