@@ -11,9 +11,10 @@ from vrdjax.frontend.pipeline import FrontEnd
 from vrdjax.geometry import Span
 from vrdjax.io.files import PathLike
 from vrdjax.progress import note
-from vrdjax.structures import Video, Vocabulary
+from vrdjax.structures import Tracklet, Triplet, Video, Vocabulary
 from vrdjax.tasks.relation.data.annotations import Annotations, File, Paths, read_video
 from vrdjax.tasks.relation.data.assignment import assign
+from vrdjax.tasks.relation.data.label_lists import Subset, subset_rule
 from vrdjax.tasks.relation.data.writing import write_records
 from vrdjax.tracks import checks
 from vrdjax.tracks.class_names import ClassNames
@@ -44,7 +45,10 @@ class DataSet(NamedTuple):
         videos: PathLike | None = None,
         annotated_tracks: bool = False,
         front_end: FrontEnd | None = None,
+        num_processes: int | None = None,
+        process_id: int | None = None,
         glove: PathLike | None = None,
+        subset: Subset | None = None,
     ) -> dict[str, int]:
         """Tracklets are the annotated tracks; or those in `tracklets`; or those in `videos`."""
         of_files = {
@@ -63,8 +67,10 @@ class DataSet(NamedTuple):
             raise InputError("give --tracklets or --videos, not both")
         if tracklets is None:
             refuse_options(of_files, "without --tracklets")
+        if (num_processes is None) != (process_id is None):
+            raise InputError("give both --num-processes and --process-id, or neither")
         if videos is None:
-            given = front_end.changes() if front_end else {}
+            given = {"num_processes": num_processes} | (front_end.changes() if front_end else {})
             refuse_options(given | {"annotated_tracks": annotated_tracks}, "without --videos")
         if annotated_tracks or (videos is None and tracklets is None):
             given = front_end.tracker.changes() if front_end else {}
@@ -79,7 +85,12 @@ class DataSet(NamedTuple):
 
         source = Annotations(annotations)
         if videos is not None:
-            tracklets = precompute(source, videos, out, front_end or FrontEnd(), annotated_tracks)
+            share = num_processes or 1, process_id or 0
+            tracklets = precompute(
+                source, videos, out, front_end or FrontEnd(), annotated_tracks, *share
+            )
+            if process_id:
+                return {}
         splits, labels, tracks, appearance_dim = source.splits, source.labels, None, 0
         if tracklets is not None:
             options = TrackOptions(
@@ -88,6 +99,7 @@ class DataSet(NamedTuple):
             tracks = TrackSource(tracklets, options)
             splits, appearance_dim = _covered(source, tracks), _appearance_dim(source, tracks)
         vocabulary, spellings = Vocabulary(tuple(sorted(labels.classes)), ()), labels.spellings
+        is_kept = subset_rule(subset, labels.predicates) if subset else None
         keep = TrackFilter() if annotated_tracks else track_filter
 
         def load(file: File) -> tuple[Video, int]:
@@ -115,11 +127,25 @@ class DataSet(NamedTuple):
                     dataclasses.replace(video, tracklets=whole),
                     len(found) - len(kept),
                 )
+            if is_kept:
+                video = _restricted(video, is_kept, subset == "base")
             spans = self.labelled(video)
             stretches = tuple(assign(video.objects, video.tracklets, span) for span in spans)
             return dataclasses.replace(video, stretches=stretches), left_out
 
-        return write_records(out, splits, load, appearance_dim, track_filter, glove)
+        return write_records(out, splits, load, appearance_dim, track_filter, glove, self.name)
+
+
+def _restricted(video: Video, is_kept: Callable[[Triplet], bool], by_class: bool) -> Video:
+    """Before anything is made of the labels, so that nothing of the others is left."""
+
+    def kept(tracklets: tuple[Tracklet, ...]) -> tuple[Tracklet, ...]:
+        return tuple(t for t in tracklets if not by_class or is_kept((t.category, "", t.category)))
+
+    objects = kept(video.objects)
+    tracklets = objects if video.tracklets is video.objects else kept(video.tracklets)
+    relations = tuple(each for each in video.relations if is_kept(each.triplet))
+    return dataclasses.replace(video, tracklets=tracklets, objects=objects, relations=relations)
 
 
 def _covered(source: Annotations, tracks: TrackSource) -> dict[str, list[File]]:

@@ -1,25 +1,38 @@
 """Tracklets for a whole data set from its videos, saved a video at a time so that work resumes."""
 
+import dataclasses
+import itertools
 import pathlib
 
 import msgspec
 
 from vrdjax.errors import InputError
 from vrdjax.frontend.pipeline import FrontEnd
-from vrdjax.io.files import MANIFEST, PathLike, as_path, is_remote, require_unused
-from vrdjax.io.json_files import read_json, write_json
+from vrdjax.frontend.store import TrackStore
+from vrdjax.io.files import PathLike, is_remote, require_unused
 from vrdjax.io.media import find_videos
 from vrdjax.io.video import VideoFrames
 from vrdjax.progress import note, progress
 from vrdjax.tasks.relation.data.annotations import Annotations
-from vrdjax.tracks.challenge import write_tracks
 
 
 def precompute(
-    source: Annotations, videos: PathLike, out: PathLike, front_end: FrontEnd, annotated: bool
+    source: Annotations,
+    videos: PathLike,
+    out: PathLike,
+    front_end: FrontEnd,
+    annotated: bool,
+    num_processes: int = 1,
+    process_id: int = 0,
 ) -> pathlib.Path:
-    """Fill the folder `OUT.tracklets`; if `annotated`, with annotated tracks and their looks."""
-    require_unused(out)
+    """Fill the folder `OUT.tracklets`; if `annotated`, with annotated tracks and their looks.
+
+    Each process does its share. Process 0 then does whatever is left, and so waits for none.
+    """
+    if not 0 <= process_id < num_processes:
+        raise InputError("give --num-processes N, and a --process-id from 0 to N - 1")
+    if not process_id:
+        require_unused(out)
     if is_remote(out):
         raise InputError("with --videos, --out must be a local folder; copy it to the bucket after")
     files = find_videos(videos)
@@ -28,24 +41,20 @@ def precompute(
     if not ids:
         raise InputError(f"{videos} has no video or frame folder named as a video of {source.path}")
 
-    folder = pathlib.Path(f"{as_path(out)}.tracklets")
     settings = {"annotated": annotated, "videos": str(pathlib.Path(videos).expanduser().resolve())}
-    settings |= msgspec.to_builtins(front_end)
-    if not (folder / MANIFEST).exists():
-        require_unused(folder)
-        write_json(folder / MANIFEST, settings)
-    elif (before := read_json(folder / MANIFEST, dict)) != settings:
-        changed = ", ".join(key for key in settings if before.get(key) != settings[key])
-        raise InputError(f"{folder} was begun with another {changed}; remove it to start again")
-
-    todo = [video_id for video_id in ids if not (folder / f"{video_id}.json").exists()]
-    note(f"{len(ids) - len(todo)} of {len(ids)} videos are already in {folder}")
-    for video_id in progress(todo, "video", len(todo)):
-        video = source.video(names[video_id])
-        frames = VideoFrames(files[video_id]).as_annotated(video)
-        if annotated:
-            tracklets = front_end.describe(frames, video.objects)
-        else:
-            tracklets = list(front_end.find_tracklets(frames).tracklets)
-        write_tracks(folder / f"{video_id}.json", {video_id: tracklets})
-    return folder
+    store = TrackStore(out, settings | msgspec.to_builtins(front_end))
+    todo = [each for each in ids[process_id::num_processes] if not store.has(each, files[each])]
+    done = sum(store.has(each, files[each]) for each in ids)
+    note(f"{done} of {len(ids)} videos are already in {store.folder}")
+    for video_id in itertools.chain(
+        progress(todo, "video", len(todo)), () if process_id else ids[::-1]
+    ):
+        if not store.has(video_id, files[video_id]):
+            video = source.video(names[video_id])
+            frames = VideoFrames(files[video_id]).as_annotated(video)
+            if annotated:
+                tracklets = tuple(front_end.describe(frames, video.objects))
+            else:
+                tracklets = front_end.find_tracklets(frames).tracklets
+            store.add(dataclasses.replace(video, tracklets=tracklets))
+    return store.folder

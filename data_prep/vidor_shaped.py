@@ -8,7 +8,7 @@ from vrdjax.data_prep.vidor import TRACK_FILTER
 from vrdjax.geometry import Floats, overlap
 from vrdjax.io.files import PathLike
 from vrdjax.structures import APPEARANCE_POINTS, Relation, Stretch, Tracklet, Video
-from vrdjax.tasks.relation.data.vidor import VIDOR_PREDICATES
+from vrdjax.tasks.relation.data.label_lists import VIDOR_PREDICATES
 from vrdjax.tasks.relation.data.writing import write_records
 from vrdjax.tracks.class_lists import VIDOR_CLASSES
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from vrdjax.api.evaluate import evaluate as evaluate
+    from vrdjax.api.footage import predict_folder as predict_folder
+    from vrdjax.api.footage import predict_video as predict_video
     from vrdjax.api.model import Model as Model
     from vrdjax.api.model import load as load
     from vrdjax.api.predict import predict as predict
-    from vrdjax.api.predict import predict_video as predict_video
     from vrdjax.api.prepare import prepare as prepare
     from vrdjax.api.report import report as report
     from vrdjax.api.track import track as track
@@ -42,7 +43,8 @@ _HOMES = {
     "load": "api.model",
     "load_config": "training.config",
     "predict": "api.predict",
-    "predict_video": "api.predict",
+    "predict_folder": "api.footage",
+    "predict_video": "api.footage",
     "prepare": "api.prepare",
     "report": "api.report",
     "rows": "tasks.relation.data.table",

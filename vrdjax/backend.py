@@ -1,6 +1,7 @@
 """What differs between a CPU, a GPU and a TPU. Nothing else asks which one this is."""
 
 import os
+import pathlib
 from typing import NamedTuple
 
 import jax
@@ -49,3 +50,12 @@ def compiler_options() -> dict[str, bool | int]:
     """For `jax.jit`. Whatever the user has set in XLA_FLAGS stands."""
     flags = os.environ.get("XLA_FLAGS", "")
     return {name: value for name, value in backend().compiler_options if name not in flags}
+
+
+def product_dtype() -> str:
+    """For the operands of a frozen network's products: bfloat16, where the processor has it."""
+    if backend().dtype == "bfloat16":
+        return "bfloat16"
+    info = pathlib.Path("/proc/cpuinfo")
+    flags = info.read_text().split() if info.exists() else []
+    return "bfloat16" if {"avx512_bf16", "amx_bf16"}.intersection(flags) else "float32"

@@ -14,6 +14,7 @@ Boxes: TypeAlias = NDArray[np.floating[Any]]  # [..., 4]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+Pixels: TypeAlias = NDArray[np.uint8]
 Span: TypeAlias = tuple[int, int]
 
 

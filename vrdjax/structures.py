@@ -49,6 +49,18 @@ class Detections(NamedTuple):
     appearance: Floats | None = None  # [box, dim]
     probabilities: Sequence[Mapping[str, float]] | None = None
 
+    def where(self, rows: Integers) -> "Detections":
+        if len(rows) == len(self.boxes):
+            return self
+        return Detections(
+            self.frame,
+            self.boxes[rows],
+            self.scores[rows],
+            [self.categories[k] for k in rows],
+            None if self.appearance is None else self.appearance[rows],
+            self.probabilities and [self.probabilities[k] for k in rows],
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Tracklet:
@@ -216,6 +228,10 @@ class Video:
     objects: tuple[Tracklet, ...] = ()  # annotated tracks, cut at their gaps
     relations: tuple[Relation, ...] = ()  # between `objects`
     stretches: tuple[Stretch, ...] = ()
+    # For a model whose predicates are not the annotation's own: those that it labels, and the
+    # relations that it leaves open
+    labelled: frozenset[str] | None = None
+    doubtful: tuple[Relation, ...] = ()
     # When each frame begins, and the last ends, if the rate varies
     times: Sequence[float] = dataclasses.field(default=(), repr=False)
 

@@ -4,7 +4,7 @@ import math
 import os
 import pathlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -27,7 +27,7 @@ from vrdjax.training.state import AbstractModel
 from vrdjax.training.task import AnyTask, Pipeline
 
 SHIPPED = pathlib.Path(__file__).parent.parent / "models"
-DEFAULT = "vidvrd-boxes"
+DEFAULT = "everyday"
 AT_TEST_TIME = "inference.", "camera.", "dtype", "data.inference_batch"
 PIPELINE_OPTIONS = "threshold", "predicates", "min_score", "challenge"
 
@@ -104,12 +104,12 @@ class Model:
 
     @checked_arguments
     def read_videos(self, tracklets: PathLike | InMemory, **options: object) -> Iterator[Video]:
-        """Give `size` or `annotations`.
+        """Give `size` or `annotations`, unless `tracks_out` wrote the file as JSON.
 
         If the file does not say, give `fps`; `category`, `class_names` or `npy_classes`; and
         `scores="percent"` or `"logit"`. A gap of over `max_gap` seconds ends a tracklet.
         """
-        return call_with(read_videos, "with tracklets", options, tracklets, self.vocabulary)
+        return call_with(read_videos, "with tracklets", options, tracklets, self.vocabulary, None)
 
     @checked_arguments
     def classify(self, videos: PathLike) -> Iterator[tuple[Any, dict[str, float]]]:
@@ -159,6 +159,15 @@ def load(
     if len(members) > 1:
         model.pipeline()  # which refuses members that do not go together
     return model
+
+
+Models: TypeAlias = Model | PathLike | Sequence[PathLike]
+
+
+def loaded(model: Models) -> Model:
+    if isinstance(model, Model):
+        return model
+    return load(model) if isinstance(model, str | os.PathLike) else load(*model)
 
 
 def export_folder(path: PathLike) -> PathLike:

@@ -1,31 +1,24 @@
 """Predictions to a file: the relation table, or a challenge's submission."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from typing import cast
 
-from vrdjax.api.model import Model, load, split_options
+from vrdjax.api.model import Model, Models, loaded, split_options
 from vrdjax.errors import InputError, refuse_options
-from vrdjax.frontend.pipeline import FrontEnd
 from vrdjax.io.arguments import checked_arguments
 from vrdjax.io.files import PathLike, as_path, require_not_input, require_suffix
 from vrdjax.io.json_files import Json
 from vrdjax.io.media import media_files
 from vrdjax.io.video import VideoFrames
-from vrdjax.structures import Relation, Video
+from vrdjax.progress import progress
+from vrdjax.structures import Video
 from vrdjax.tasks.relation.data.annotations import listed
+from vrdjax.tasks.relation.head import Found
 from vrdjax.tasks.relation.pipeline import SUFFIXES, RelationPipeline, is_challenge
+from vrdjax.tasks.relation.scene import scene
 from vrdjax.tracks.options import TrackOptions
 from vrdjax.training.task import Written
-from vrdjax.viz.overlay import write_overlay
-
-Models: TypeAlias = Model | PathLike | Sequence[PathLike]
-
-
-class Found(NamedTuple):
-    video: Video  # with the tracklets that the model saw
-    relations: list[Relation]  # best first
-    seconds: Callable[[int], float]  # when a frame begins
+from vrdjax.viz.page import new_page
 
 
 @checked_arguments
@@ -37,14 +30,16 @@ def predict(
     split: str | None = None,
     tracklets: PathLike | None = None,
     clips: PathLike | None = None,
+    report: PathLike | None = None,
     **options: object,
 ) -> int:
     """Predict on a split of records, on tracklets or on clips; return how many items there were.
 
     The suffix of `out` gives its form. `options` are those of `Model.predict_videos`; and with
     `tracklets`, those of `Model.read_videos`. `clips` is for an action model.
+    `report` is an .html page of the relations.
     """
-    return write(loaded(model), out, options, data, split, tracklets, clips).items
+    return write(loaded(model), out, options, data, split, tracklets, clips, report).items
 
 
 def write(
@@ -55,6 +50,7 @@ def write(
     split: str | None = None,
     tracklets: PathLike | None = None,
     clips: PathLike | None = None,
+    report: PathLike | None = None,
 ) -> Written:
     choice, reading = split_options(options)
     if sum(each is not None for each in (data, tracklets, clips)) != 1:
@@ -68,7 +64,7 @@ def write(
     items: Iterator[object]
     if tracklets is not None:
         items = model.read_videos(tracklets, **reading)
-        inputs += _read_with(tracklets, reading)
+        inputs += read_with(tracklets, reading)
     elif clips is not None:
         items = model.read_clips(clips)
     elif data is not None and split is not None:
@@ -76,45 +72,32 @@ def write(
     else:
         raise InputError("--data needs --split")
     require_not_input(out, *inputs)
-    return pipeline.write(out, items)
-
-
-@checked_arguments
-def predict_video(
-    video: PathLike,
-    out: PathLike | None = None,
-    model: Models = (),
-    *,
-    overlay: PathLike | None = None,
-    fps: float | None = None,
-    front_end: FrontEnd | None = None,
-    **options: object,
-) -> Found:
-    """Detect, track and relate the objects in a video file or a folder of frames."""
-    model, front_end = loaded(model).require("relation"), front_end or FrontEnd()
-    pipeline = model.pipeline(**options)
+    if report is None:
+        return pipeline.write(out, items)
+    model.require("relation")
     assert isinstance(pipeline, RelationPipeline)
-    pipeline.must_know_a_class = False
     require_suffix(out, *SUFFIXES)
-    require_suffix(overlay, ".mp4")
-    for written, other in [(out, None), (overlay, out)]:
-        require_not_input(written, *media_files(video), *model.paths, front_end.detector, other)
-    frames = VideoFrames(video, fps)
-    ranks = pipeline.challenge or is_challenge(out)
-    ((seen, found),) = pipeline.find([front_end.find_tracklets(frames)], ranks)
-    if out is not None:
-        pipeline.save(out, [(seen, found)])
-    if overlay is not None:
-        write_overlay(overlay, frames, seen.tracklets, found.events)
-    return Found(seen, found.ranking if pipeline.challenge else found.events, seen.seconds)
+    require_suffix(report, ".html", ".htm")
+    require_not_input(report, out, *inputs)
+    results = progress(pipeline.find(cast(Iterator[Video], items), is_challenge(out)), "predicting")
+    return pipeline.save(out, reported(results, report, as_path(out).name))
 
 
-def loaded(model: Models) -> Model:
-    if isinstance(model, Model):
-        return model
-    return load(model) if isinstance(model, str | os.PathLike) else load(*model)
+def reported(
+    results: Iterable[tuple[Video, Found]],
+    path: PathLike,
+    title: str,
+    footage: Callable[[Video], VideoFrames] | None = None,
+) -> Iterator[tuple[Video, Found]]:
+    """Pass the results on, and write the report's page when they end."""
+    with new_page(path, title) as page:
+        for video, found in results:
+            page.add(
+                scene(video.id, found.events, video, None, footage(video) if footage else None)
+            )
+            yield video, found
 
 
-def _read_with(tracklets: PathLike, reading: Json) -> list[PathLike]:
+def read_with(tracklets: PathLike, reading: Json) -> list[PathLike]:
     files = TrackOptions(class_names=reading.get("class_names")).files(as_path(tracklets))
     return [*files, *listed(reading.get("annotations") or ())]

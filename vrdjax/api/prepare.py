@@ -9,6 +9,10 @@ from vrdjax.errors import InputError
 SOURCES = {
     "vidvrd": "vidvrd",
     "vidor": "vidor",
+    "tables": "tables",
+    "vrd": "vrd",
+    "vcoco": "vcoco",
+    "walks": "walks",
     "scenes": "scenes",
     "vidor-shaped": "vidor_shaped",
     "reid": "reid",

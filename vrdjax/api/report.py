@@ -1,21 +1,29 @@
 """Predictions as a page to look at."""
 
+import dataclasses
+import os
 import pathlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
-from vrdjax.api.evaluate import evaluate
 from vrdjax.errors import InputError, located, refuse_options
-from vrdjax.io.arguments import checked_arguments
-from vrdjax.io.files import PathLike, require_not_input, require_suffix
+from vrdjax.io.arguments import call_with, checked_arguments
+from vrdjax.io.files import PathLike, as_path, require_not_input, require_suffix, suffix_of
 from vrdjax.io.json_files import Json
-from vrdjax.io.media import find_videos, media_files
+from vrdjax.io.media import each_video, find_videos, media_files
 from vrdjax.io.video import VideoFrames
 from vrdjax.progress import progress
+from vrdjax.structures import Video, Vocabulary
+from vrdjax.tasks.relation.data import table
 from vrdjax.tasks.relation.data.annotations import Annotations, Paths, listed
 from vrdjax.tasks.relation.data.predictions import PredictionFile
+from vrdjax.tasks.relation.data.table_reading import Row, rows_by_video, scored_relations
+from vrdjax.tasks.relation.inputs import read_videos
+from vrdjax.tasks.relation.judge import Judge, Predicted
 from vrdjax.tasks.relation.scene import scene
 from vrdjax.tracks import checks
-from vrdjax.viz.page import write_page
+from vrdjax.tracks.forms import TrackSource
+from vrdjax.tracks.options import TrackOptions
+from vrdjax.viz.page import new_page
 
 
 @checked_arguments
@@ -26,48 +34,101 @@ def report(
     split: str | None = None,
     video: PathLike | None = None,
     fps: float | None = None,
+    *,
+    tracklets: PathLike | None = None,
+    **options: object,
 ) -> int:
-    """Write a page that needs no other file; return the number of videos in it."""
+    """Write a page that needs no other file; return the number of videos in it.
+
+    `predictions` is the challenge's JSON; or the relation table, with its `tracklets` and the
+    `options` of `Model.read_videos`.
+    """
     require_suffix(out, ".html", ".htm")
-    require_not_input(out, predictions, *listed(annotations or ()), *media_files(video))
+    tracks = TrackOptions().files(as_path(tracklets)) if tracklets else []
+    require_not_input(out, predictions, *tracks, *listed(annotations or ()), *media_files(video))
     if annotations is None:
         refuse_options({"split": split}, "without --annotations")
-    file = PredictionFile(predictions)
-    source, names, scores, ids = None, {}, None, list(file.videos)
-    if annotations is not None:
-        if split is None:
-            raise InputError("--annotations needs --split")
-        scores = evaluate(annotations, split, predictions, only_predicted=True, diagnose=True)
-        source = Annotations(annotations)
-        names = source.files_by_id(split)
-        ids = [video_id for video_id in names if video_id in file.videos]
-    footage = {} if video is None else _footage(video, ids)
-    ids.sort(key=lambda video_id: video_id not in footage)
+    elif split is None:
+        raise InputError("--annotations needs --split")
+    judge = Judge(Annotations(annotations), split) if annotations and split else None
+    footage = _Footage(video, fps)
+    if suffix_of(predictions) not in table.SUFFIXES:
+        refuse_options({"tracklets": tracklets, **options}, "with JSON, which has its own boxes")
+        found = _from_json(predictions, judge, footage)
+    elif tracklets is None:
+        raise InputError(f"{predictions} has no boxes; give its tracks too, with --tracklets")
+    else:
+        found = _from_table(predictions, tracklets, judge, footage, options | {"fps": fps})
 
-    def scenes() -> Iterator[Json]:
-        for video_id in progress(ids, "video", len(ids)):
-            truth = source.video(names[video_id]) if source else None
-            frames = VideoFrames(footage[video_id], fps) if video_id in footage else None
-            relations = file.relations(video_id)
-            if frames and truth:
-                frames = frames.as_annotated(truth)
-            elif frames:
-                with located(f"{predictions}, against {frames.path}"):
-                    boxes = [t.boxes for r in relations for t in (r.subject, r.object)]
-                    checks.require_within(boxes, frames.size)
-                    checks.require_no_longer(
-                        max((r.end for r in relations), default=0), frames.count()
-                    )
-            yield scene(video_id, relations, truth, frames, fps)
-
-    write_page(out, pathlib.PurePath(predictions).name, scores, scenes())
-    return len(ids)
+    with new_page(out, pathlib.PurePath(predictions).name) as page:
+        for each in progress(found, "video"):
+            truth = judge.add(each) if judge else None
+            frames = footage.frames(each, truth or each.tracked, predictions)
+            page.add(scene(each.id, each.relations, each.tracked, truth, frames, fps))
+        page.scores = judge.scores() if judge else None
+    return len(page.videos)
 
 
-def _footage(path: PathLike, ids: list[str]) -> dict[str, pathlib.Path]:
-    found = find_videos(path)
-    if len(found) == len(ids) == 1:
-        return dict(zip(ids, found.values(), strict=True))
-    if not found.keys() & set(ids):
-        raise InputError(f"{path} is not named as any predicted video; name it by its video's id")
-    return found
+class _Footage:
+    def __init__(self, path: PathLike | None, fps: float | None) -> None:
+        self.path, self.fps = path, fps
+        self.files = {} if path is None else find_videos(path) | each_video(path)
+
+    def assign(self, ids: Collection[str]) -> None:
+        """One file is the one video's, whatever its name."""
+        if len(set(map(os.path.realpath, self.files.values()))) == len(ids) == 1:
+            self.files = dict(zip(ids, self.files.values(), strict=False))
+        elif self.path is not None and not self.files.keys() & set(ids):
+            raise InputError(
+                f"{self.path} is not named as any predicted video; name it by its video's id"
+            )
+
+    def frames(self, each: Predicted, video: Video | None, file: PathLike) -> VideoFrames | None:
+        if each.id not in self.files:
+            return None
+        frames = VideoFrames(self.files[each.id], self.fps)
+        if video:
+            return frames.as_annotated(video)
+        with located(f"{file}, against {frames.path}"):
+            boxes = [t.boxes for r in each.relations for t in (r.subject, r.object)]
+            checks.require_within(boxes, frames.size)
+            checks.require_no_longer(
+                max((r.end for r in each.relations), default=0), frames.count()
+            )
+        return frames
+
+
+def _from_json(path: PathLike, judge: Judge | None, footage: _Footage) -> Iterator[Predicted]:
+    labels = judge.source.labels.classes | judge.source.labels.predicates if judge else ()
+    file = PredictionFile(path, labels)
+    footage.assign(ids := judge.among(file.videos, path) if judge else list(file.videos))
+    for video_id in sorted(ids, key=lambda each: each not in footage.files):
+        yield Predicted(video_id, file.relations(video_id), None)
+
+
+def _from_table(
+    path: PathLike, tracklets: PathLike, judge: Judge | None, footage: _Footage, options: Json
+) -> Iterator[Predicted]:
+    rows: dict[str, list[Row]] = {}
+
+    def headers(source: TrackSource) -> Iterator[tuple[str, Video | None]]:
+        with located(path):
+            rows.update(rows_by_video(path, source, table.Row.__annotations__))
+        footage.assign(ids := judge.among(source, tracklets) if judge else list(source))
+        for each in ids:
+            if judge:
+                yield each, judge.source.header(judge.files[each])
+            elif each in footage.files and not source.header(each):
+                frames = VideoFrames(footage.files[each], footage.fps, stored_pixels=True)
+                yield each, dataclasses.replace(frames.header(), id=each)
+            else:
+                yield each, None
+
+    known = Vocabulary(tuple(judge.source.labels.classes) if judge else (), ())
+    for video in call_with(read_videos, "with tracklets", options, tracklets, known, headers):
+        named = (
+            dataclasses.replace(each, category=known.class_named(each.category) or each.category)
+            for each in video.tracklets
+        )
+        video = dataclasses.replace(video, tracklets=tuple(named))
+        yield Predicted(video.id, scored_relations(path, rows.get(video.id, []), video), video)

@@ -12,13 +12,12 @@ from vrdjax.frontend.linking import link_file
 from vrdjax.frontend.pipeline import FrontEnd
 from vrdjax.geometry import Floats
 from vrdjax.io.arguments import checked_arguments
-from vrdjax.io.files import PathLike, as_path, require_not_input, require_suffix, suffix_of
+from vrdjax.io.files import PathLike, as_path
 from vrdjax.io.media import media_files
 from vrdjax.io.video import VideoFrames
-from vrdjax.structures import Tracklet
+from vrdjax.structures import Tracklet, Video
 from vrdjax.tracks.class_names import ClassNames
-from vrdjax.tracks.forms import TrackSource, save_tracklets
-from vrdjax.tracks.mot import names_file
+from vrdjax.tracks.forms import TrackSource, require_writable, save_tracklets
 from vrdjax.tracks.options import ScoreScale, TrackOptions
 
 
@@ -44,7 +43,7 @@ def track(
     front_end: FrontEnd | None = None,
     reid: Embedder | PathLike | None = None,
 ) -> dict[str, list[Tracklet]]:
-    """Each video's tracklets. `out` gets MOTChallenge text (.txt) or challenge JSON (.json).
+    """Each video's tracklets. `out` gets MOTChallenge text (.txt), a .csv or a .json.
 
     `reid` is a re-identification model, or its export, to recognise objects by. It looks at
     `video`, which may then come with `detections`.
@@ -55,16 +54,14 @@ def track(
     if isinstance(reid, str | os.PathLike):
         reid = vrdjax.load(reid).require("reid")
     if out is not None:
-        require_suffix(out, ".txt", ".json")
         inputs = [*media_files(video), front_end.detector, *(reid.paths if reid else ())]
         inputs += options.files(as_path(detections)) if detections else []
-        require_not_input(out, *inputs)
-        if suffix_of(out) == ".txt":
-            require_not_input(names_file(out), *inputs)
+        require_writable(out, inputs)
     embed = None if reid is None else reid.embed
 
     if detections is not None and (video is None or embed):
-        found = link_file(TrackSource(detections, options), front_end, size, video, embed)
+        linked = link_file(TrackSource(detections, options), front_end, size, video, embed)
+        found = [Video(name, 0, 0, 0, tuple(each)) for name, each in linked.items()]
     elif video is not None and detections is None:
         of_files = {
             "size": size,
@@ -73,10 +70,9 @@ def track(
             "scores": scores,
         }
         refuse_options(of_files, "without --detections")
-        tracked = front_end.find_tracklets(VideoFrames(video), embed)
-        found = {tracked.id: list(tracked.tracklets)}
+        found = [front_end.find_tracklets(VideoFrames(video), embed)]
     else:
         raise InputError("give either --detections or --video; or both, with --reid")
     if out is not None:
         save_tracklets(out, found, options.numbering)
-    return found
+    return {each.id: list(each.tracklets) for each in found}

@@ -10,7 +10,7 @@ from vrdjax.errors import InputError, located
 from vrdjax.io.arguments import checked_arguments
 from vrdjax.io.files import MANIFEST, PathLike, as_path, require_not_input, require_unused
 from vrdjax.io.json_files import Json
-from vrdjax.records.folder import Records
+from vrdjax.records.mixture import open_records
 from vrdjax.tasks import code_named, make_task
 from vrdjax.training.checkpoint import Checkpoints
 from vrdjax.training.config import Settings, load_config, overridden, own_settings, require_used
@@ -41,7 +41,7 @@ def train(
     if origin := config.train.init_from:
         require_not_input(as_path(workdir) / "export" / MANIFEST, export_folder(origin))
     start_runtime()
-    records = Records(config.data.dir)
+    records = open_records(config.data.dir)
     task = make_task(config.to_dict(), records.metadata, records)
     records.require_task(task.kind)
     if not Checkpoints(workdir).steps():  # a run that has begun may go on as it was told to

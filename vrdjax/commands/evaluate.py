@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--tracklets", metavar="PATH", help="for the diagnosis's recall ceiling")
     parser.add_argument("--compare", metavar="FILE", help="other predictions, to test against")
+    parser.add_argument(
+        "--subset", choices=("base", "novel"), help="of the relations, on both sides"
+    )
     options.add_class_names(parser)
 
 

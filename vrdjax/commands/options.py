@@ -107,7 +107,8 @@ def add_class_names(parser: argparse._ActionsContainer) -> None:
 def add_front_end(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("detecting and tracking")
     group.add_argument("--detector", metavar="NAME", help="default: facebook/detr-resnet-50")
-    group.add_argument("--every", type=positive, metavar="K", help="detect on every K-th frame")
+    group.add_argument("--rate", type=rate, metavar="N", help="detections a second, at most (3)")
+    group.add_argument("--every", type=positive, metavar="K", help="instead, on every K-th frame")
     group.add_argument("--short-side", type=positive, metavar="PIXELS", help="of the frames")
     group.add_argument(
         "--min-score", type=float, metavar="S", help="of a detection; with --tracklets, of a track"

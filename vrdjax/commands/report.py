@@ -8,7 +8,11 @@ from vrdjax.commands.options import Given
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--predictions", required=True, metavar="FILE")
+    parser.add_argument(
+        "--predictions", required=True, metavar="FILE", help="the challenge's JSON, or the table"
+    )
+    parser.add_argument("--tracklets", metavar="PATH", help="the tracks that a table names")
+    parser.add_argument("--size", type=options.size, metavar="WxH", help="of their frames")
     parser.add_argument("--out", required=True, metavar="FILE.html")
     options.add_annotations(parser, "to show hits, misses and diagnosis")
     parser.add_argument("--split", help="of --annotations")
@@ -16,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--video", metavar="PATH", help="a video, its frames, or a folder of videos"
     )
     parser.add_argument("--fps", type=options.rate, help="where nothing else says (default: 30)")
+    options.add_track_files(parser)
 
 
 def run(given: Given) -> None:

@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--detections", metavar="PATH", help="MOTChallenge, CSV, COCO results or YOLO"
     )
     parser.add_argument("--video", metavar="PATH", help="a file, or a folder of frames")
-    parser.add_argument("--out", required=True, metavar="FILE", help=".txt for MOT, or .json")
+    parser.add_argument("--out", required=True, metavar="FILE", help=".txt for MOT, .csv or .json")
     parser.add_argument(
         "--size", type=options.size, metavar="WxH", help="of the detections' frames"
     )
@@ -22,8 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: Given) -> None:
-    if "reid" in given:
-        vrdjax.tune_process(reuse_memory=False)
+    if "video" in given:
+        vrdjax.tune_process()
     front_end = options.front_end(given)
     found = vrdjax.track(front_end=front_end, **given)
     print(f"wrote {sum(map(len, found.values()))} tracklets to {given['out']}")

@@ -34,6 +34,7 @@ class VideoEntries(Mapping[str, bytes]):
     def __init__(self, path: PathLike) -> None:
         self.path = as_path(path)
         self._recoded = b""
+        self._beside: dict[str, Extent] = {}
         with self._open() as file, located(self.path):
             if not json.detect_encoding(file.read(4)).startswith("utf-8"):
                 self._recoded = read_text(path).encode()  # the scan needs braces of one byte
@@ -46,7 +47,12 @@ class VideoEntries(Mapping[str, bytes]):
             self._extents = _members(file, whole)
             results = self._extents.get("results")
             if results and _first_character(file, results) == b"{":
-                self._extents = _members(file, results)
+                self._beside, self._extents = self._extents, _members(file, results)
+
+    def beside(self, key: str) -> bytes | None:
+        """Another member of the object that has "results"."""
+        with self._open() as file:
+            return _read(file, *self._beside[key]) if key in self._beside else None
 
     def __getitem__(self, video_id: str) -> bytes:
         start, stop = self._extents[video_id]

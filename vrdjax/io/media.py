@@ -3,6 +3,7 @@
 import os
 import pathlib
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import IO
 
@@ -13,7 +14,23 @@ from vrdjax.errors import InputError
 from vrdjax.io.files import PathLike, files_below
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".flv", ".wmv")
+VIDEO_SUFFIXES = (
+    ".mp4",
+    ".m4v",
+    ".mov",
+    ".avi",
+    ".mkv",
+    ".webm",
+    ".mpg",
+    ".mpeg",
+    ".flv",
+    ".wmv",
+    ".ts",
+    ".mts",
+    ".m2ts",
+    ".3gp",
+    ".ogv",
+)
 
 
 def is_image(file: pathlib.PurePath) -> bool:
@@ -71,3 +88,24 @@ def media_files(path: PathLike | None) -> list[pathlib.Path]:
 def counting_order(name: str) -> list[int | str]:
     """A key by which `frame9` comes before `frame10`."""
     return [int(x) if x.isdecimal() else x for x in re.split(r"(\d+)", name.lower())]
+
+
+def each_video(path: PathLike) -> dict[str, pathlib.Path]:
+    """Every video file by its id, which is its path below the folder if names are shared.
+
+    Folders of pictures count as videos only if there is no video file.
+    """
+    root = pathlib.Path(path).expanduser()
+    if not root.is_dir():
+        return {root.stem: root}
+    found = list(videos_below(root))
+    found = list(filter(os.path.isfile, found)) or found
+    if not found:
+        raise InputError(f"{root} has no frames or videos; expected images, or files like .mp4")
+    counts, root = Counter(map(video_id, found)), root.resolve()
+    if root in found:
+        return {root.name: root}
+    return {
+        video_id(each) if counts[video_id(each)] == 1 else str(each.relative_to(root)): each
+        for each in found
+    }

@@ -4,15 +4,20 @@ import array
 import pathlib
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import TypeAlias
 
 import av
+import numpy as np
 from PIL import Image
 
 from vrdjax import limits
 from vrdjax.errors import InputError, located
+from vrdjax.geometry import Pixels
 from vrdjax.io.files import PathLike
 from vrdjax.io.media import counting_order, is_image, read_image
 from vrdjax.structures import DEFAULT_FPS, Video
+
+Stored: TypeAlias = av.VideoFrame | pathlib.Path
 
 # FFmpeg's filters for each display matrix, by the signs of its upper left four entries.
 ORIENTATIONS = {
@@ -40,7 +45,7 @@ class VideoFrames:
         self._times: Sequence[float] = ()  # known once all the frames have been read
         self.size = 0, 0
         self._pixel_aspect = Fraction(1)
-        self._filters: av.filter.Graph | None = None
+        self._filters: dict[tuple[object, ...], av.filter.Graph] = {}
         first = next(self.frames(), None)
         if first is None:
             raise InputError(f"{self.path} has no frames; expected a video or a folder of images")
@@ -56,7 +61,7 @@ class VideoFrames:
         if pending:
             yield pending[0], self.shown(pending[1])
 
-    def stored(self) -> Iterator[av.VideoFrame | pathlib.Path]:
+    def stored(self) -> Iterator[Stored]:
         """Each frame as it is stored, which is cheap. `shown` makes a picture of one."""
         times = array.array("d")
         with located(self.path):
@@ -68,18 +73,25 @@ class VideoFrames:
                 yield frame
         self._times = array.array("d", sorted(times))  # an AVI's B-frames have theirs out of order
 
-    def shown(self, frame: av.VideoFrame | pathlib.Path) -> Image.Image:
+    def shown(self, frame: Stored) -> Image.Image:
         if isinstance(frame, pathlib.Path):
             with located(frame):
                 image = read_image(frame)
         else:
-            self._filters = self._filters or self._display_filters(frame)
-            self._filters.vpush(frame)
-            image = Image.fromarray(self._filters.vpull().to_ndarray())
+            image = Image.fromarray(self._filtered(frame, "rgb24"))
         if self.size not in ((0, 0), image.size):
             where = frame if isinstance(frame, pathlib.Path) else self.path
             raise InputError(f"{where}: a frame is {image.size}, and the first is {self.size}")
         return image
+
+    def grey(self, frame: Stored, scale: float) -> Pixels:
+        """As `shown`, but smaller, and far cheaper."""
+        if isinstance(frame, av.VideoFrame):
+            return self._filtered(frame, "gray", scale)
+        size = [max(round(side * scale), 1) for side in self.size]
+        return np.asarray(
+            self.shown(frame).convert("L").resize((size[0], size[1]), Image.Resampling.BOX)
+        )
 
     def count(self) -> int:
         """The number of frames. They are all read, unless they have been."""
@@ -140,14 +152,23 @@ class VideoFrames:
         except av.FFmpegError as error:
             raise InputError(self._damage(error.strerror)) from None
 
-    def _display_filters(self, frame: av.VideoFrame) -> av.filter.Graph:
+    def _filtered(self, frame: av.VideoFrame, form: str, scale: float = 1) -> Pixels:
+        key = form, scale, frame.width, frame.height, frame.format.name
+        if key not in self._filters:
+            self._filters[key] = self._display_filters(frame, form, scale)
+        self._filters[key].vpush(frame)
+        return np.array(self._filters[key].vpull().to_ndarray(), np.uint8)
+
+    def _display_filters(self, frame: av.VideoFrame, form: str, scale: float) -> av.filter.Graph:
         width = frame.width if self._stored_pixels else round(frame.width * self._pixel_aspect)
-        filters = [("scale", f"{width}:{frame.height}"), ("format", "rgb24")]
+        size = ":".join(str(max(round(side * scale), 1)) for side in (width, frame.height))
+        filters = [("scale", size if scale == 1 else f"{size}:flags=area"), ("format", form)]
         if matrix := frame.side_data.get("DISPLAYMATRIX"):
             entries = memoryview(matrix).cast("i")
             a, b, c, d = (round(entries[k] / 2**16) for k in (0, 1, 3, 4))  # fixed point
             filters += ORIENTATIONS.get((a, b, c, d), [])
         graph = av.filter.Graph()
+        graph.threads = 1
         source = graph.add_buffer(
             width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1)
         )

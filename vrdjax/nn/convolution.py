@@ -11,13 +11,33 @@ NextFeatures = Float[Array, "batch next_row next_column outputs"]
 
 
 def pointwise(
-    x: Float[Array, "*place dim"], kernel: Float[Array, "dim outputs"], *_: object, **__: object
+    x: Float[Array, "*place dim"],
+    kernel: Float[Array, "dim outputs"],
+    *_: object,
+    preferred_element_type: DTypeLike | None = None,
+    **__: object,
 ) -> Float[Array, "*place outputs"]:
     """`x @ kernel`, as one matrix: for more axes, XLA copies both operands of the gradient.
 
     It can be the `dot_general` of an `nnx.Linear`.
     """
-    return (jax.lax.collapse(x, 0, -1) @ kernel).reshape(*x.shape[:-1], kernel.shape[-1])
+    flat = jnp.dot(
+        jax.lax.collapse(x, 0, -1), kernel, preferred_element_type=preferred_element_type
+    )
+    return flat.reshape(*x.shape[:-1], kernel.shape[-1])
+
+
+def convolved(
+    x: Features, kernel: Float[Array, "size size dim outputs"], stride: int, result: DTypeLike
+) -> NextFeatures:
+    """With operands of the kernel's type, and sums of the type `result`."""
+    x = x.astype(kernel.dtype)
+    if len(kernel) == 1:
+        return pointwise(x[:, ::stride, ::stride], kernel[0, 0], preferred_element_type=result)
+    padding, axes = [(len(kernel) // 2,) * 2] * 2, ("NHWC", "HWIO", "NHWC")
+    return jax.lax.conv_general_dilated(
+        x, kernel, (stride, stride), padding, dimension_numbers=axes, preferred_element_type=result
+    )
 
 
 class Convolution(nnx.Module):
@@ -28,13 +48,7 @@ class Convolution(nnx.Module):
         self.kernel = nnx.Param(nnx.initializers.he_normal()(rngs(), (size, size, inputs, dim)))
 
     def __call__(self, x: Features) -> NextFeatures:
-        x, kernel, step = x.astype(self.dtype), self.kernel[...].astype(self.dtype), self.stride
-        if len(kernel) == 1:
-            return pointwise(x[:, ::step, ::step], kernel[0, 0])
-        padding = [(len(kernel) // 2,) * 2] * 2
-        return jax.lax.conv_general_dilated(
-            x, kernel, (step, step), padding, dimension_numbers=("NHWC", "HWIO", "NHWC")
-        )
+        return convolved(x, self.kernel[...].astype(self.dtype), self.stride, self.dtype)
 
 
 def max_pool(x: Features, size: int, stride: int) -> NextFeatures:

@@ -23,6 +23,7 @@ from vrdjax.records.splits import resolve_split
 
 Statistics = TypeVar("Statistics")
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**62)]
+ORIGIN = "origin"  # under which a record that is read has the metadata of its folder
 
 
 class Entry(msgspec.Struct, array_like=True, frozen=True, gc=False, omit_defaults=True):
@@ -53,6 +54,7 @@ class Address(NamedTuple):
     position: int
     entry: Entry
     end: int  # of its bytes in the shard
+    part: int = 0  # of a mixture
 
 
 @functools.cache
@@ -121,6 +123,7 @@ class Records:
         self.metadata, self._statistics = index.metadata, index.statistics
         # Not left to a reading thread: while TFDS loads, it breaks every other thread's imports.
         self._parse = _parser(self.path)
+        self.parts: Sequence[Records] = (self,)
 
     def require_task(self, task: str) -> None:
         if self.task != task:
@@ -152,7 +155,7 @@ class Records:
                 f"{path}: record {address.position} ({address.entry.id}): {error}; "
                 "run `vrdjax prepare` again"
             ) from None
-        return self._parse(payload)
+        return self._parse(payload) | {ORIGIN: self.metadata}
 
     def fingerprint(self, split: str) -> str:
         """Equal for equal data, wherever it is kept."""

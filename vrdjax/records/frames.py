@@ -5,10 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from vrdjax.geometry import Integers, evenly_spaced
+from vrdjax.geometry import Integers, Pixels, evenly_spaced
 from vrdjax.io.media import read_image
 from vrdjax.records.examples import Schema
 from vrdjax.records.folder import tfds
@@ -16,7 +15,6 @@ from vrdjax.records.folder import tfds
 if TYPE_CHECKING:
     from vrdjax.io.video import VideoFrames
 
-Pixels = NDArray[np.uint8]
 
 JPEG_QUALITY = 92
 

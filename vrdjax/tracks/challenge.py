@@ -1,7 +1,7 @@
 """Tracks in the JSON form of the challenge's object task."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Annotated
 
 import msgspec
@@ -11,7 +11,7 @@ from vrdjax.errors import InputError, located
 from vrdjax.geometry import Floats
 from vrdjax.io.files import PathLike, new_file
 from vrdjax.io.json_files import decode
-from vrdjax.structures import APPEARANCE_POINTS, Track, TrackId, Tracklet
+from vrdjax.structures import APPEARANCE_POINTS, Track, TrackId, Tracklet, Video
 from vrdjax.tracks import checks
 from vrdjax.tracks.checks import Box, Frame, Identifier, Name, Score, track_id
 
@@ -27,6 +27,21 @@ class _Entry(msgspec.Struct, omit_defaults=True):
     id: Identifier | None = None
     appearance: list[list[float]] | None = None
     class_probabilities: dict[str, Probability] | None = None
+
+
+class _Header(msgspec.Struct, omit_defaults=True):
+    """Ours alone, under "videos". The challenge's scorer ignores it."""
+
+    width: Annotated[int, msgspec.Meta(gt=0, le=10**6)]
+    height: Annotated[int, msgspec.Meta(gt=0, le=10**6)]
+    frame_count: Frame
+    fps: Annotated[float, msgspec.Meta(gt=0, le=10**6)]
+    times: list[float] = []  # only if the rate varies
+
+
+def decode_headers(text: bytes) -> dict[str, Video]:
+    headers = decode(text, dict[str, _Header])
+    return {name: Video(name, **msgspec.structs.asdict(each)) for name, each in headers.items()}
 
 
 def decode_tracks(text: bytes) -> list[Track]:
@@ -74,10 +89,24 @@ def _appearance(rows: list[list[float]]) -> Floats:
     return checks.as_features(rows)
 
 
-def write_tracks(path: PathLike, videos: Mapping[str, Iterable[Tracklet]]) -> None:
-    results = {name: [_encoded(each) for each in tracklets] for name, tracklets in videos.items()}
+def write_tracks(path: PathLike, videos: Iterable[Video]) -> None:
+    """A video at a time. One whose size is not known has a width of 0."""
+    headers = {}
     with new_file(path) as file:
-        file.write(msgspec.json.encode({"version": "VERSION 1.0", "results": results}))
+        file.write(b'{"version":"VERSION 1.0","results":{')
+        for count, video in enumerate(videos):
+            entry = msgspec.json.encode({video.id: list(map(_encoded, video.tracklets))})
+            file.write(b"," * (count > 0) + entry[1:-1])
+            if video.width:
+                headers[video.id] = _header(video)
+        file.write(b'},"videos":%b}' % msgspec.json.encode(headers) if headers else b"}}")
+
+
+def _header(video: Video) -> _Header:
+    times = np.array(video.times)
+    is_even = np.allclose(times, np.arange(len(times)) / video.fps, rtol=0, atol=1e-4)
+    listed = [] if is_even else times.round(6).tolist()
+    return _Header(video.width, video.height, video.frame_count, video.fps, listed)
 
 
 def _encoded(tracklet: Tracklet) -> msgspec.Raw:

@@ -60,3 +60,17 @@ MOT17 = dict(
         1,
     )
 )
+
+
+VRD_CLASSES = tuple(
+    """
+    person sky building truck bus table shirt chair car train glasses tree boat hat trees grass
+    pants road motorcycle jacket monitor wheel umbrella plate bike clock bag shoe laptop desk
+    cabinet counter bench shoes tower bottle helmet stove lamp coat bed dog mountain horse plane
+    roof skateboard traffic_light bush phone airplane sofa cup sink shelf box van hand shorts
+    post jeans cat sunglasses bowl computer pillow pizza basket elephant kite sand keyboard
+    plant can vase refrigerator cart skis pot surfboard paper mouse trash_can cone camera ball
+    bear giraffe tie luggage faucet hydrant snowboard oven engine watch face street ramp
+    suitcase
+    """.split()
+)

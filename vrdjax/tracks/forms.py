@@ -2,20 +2,30 @@
 
 import dataclasses
 import functools
+import itertools
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 import numpy as np
 from etils import epath
 
 from vrdjax.errors import InputError, located
-from vrdjax.io.files import MANIFEST, PathLike, as_path, files_below, is_remote, suffix_of
+from vrdjax.io.files import (
+    MANIFEST,
+    PathLike,
+    as_path,
+    files_below,
+    is_remote,
+    require_not_input,
+    require_suffix,
+    suffix_of,
+)
 from vrdjax.io.json_files import decode
 from vrdjax.io.large_json import VideoEntries
 from vrdjax.io.tables import Table
 from vrdjax.io.text import as_text
-from vrdjax.structures import Detections, Track, Tracklet
+from vrdjax.structures import Detections, Track, Video
 from vrdjax.tracks import (
     authors,
     challenge,
@@ -84,6 +94,7 @@ class TrackSource(Collection[str]):
     def __init__(self, source: PathLike | InMemory, options: TrackOptions | None = None) -> None:
         self.options = options or TrackOptions()
         self._homes: dict[str, epath.Path] = {}
+        self._headers: dict[epath.Path, dict[str, Video]] = {}
         self._last: tuple[epath.Path, Videos] | None = None  # only the latest file's are kept
         if isinstance(source, str | os.PathLike):
             self.path = as_path(source)
@@ -122,6 +133,16 @@ class TrackSource(Collection[str]):
             if size and len(found.boxes):
                 checks.require_within([found.boxes], size)
             return list(found.frames(min_score))
+
+    def header(self, video_id: str) -> Video | None:
+        """Its size, length and rate, if its file has them, as our own JSON does."""
+        file = self._homes[video_id]
+        if file not in self._headers:
+            is_json = suffix_of(file) == ".json" and not file.is_dir()
+            text = VideoEntries(file).beside("videos") if is_json else None
+            with located(file):
+                self._headers[file] = challenge.decode_headers(text) if text else {}
+        return self._headers[file].get(video_id)
 
     def place(self, video_id: str) -> str:
         return f"{self._homes[video_id]}: video {video_id}"
@@ -162,13 +183,23 @@ class TrackSource(Collection[str]):
         return self._last[1]
 
 
+def require_writable(path: PathLike | None, inputs: Collection[PathLike | None]) -> None:
+    """Refuse a place for `save_tracklets` before the work is done."""
+    require_suffix(path, ".txt", ".json", ".csv")
+    require_not_input(path, *inputs)
+    if path is not None and suffix_of(path) == ".txt":
+        require_not_input(mot.names_file(path), *inputs)
+
+
 def save_tracklets(
-    path: PathLike, videos: Mapping[str, Collection[Tracklet]], numbering: Numbering | None = None
+    path: PathLike, videos: Iterable[Video], numbering: Numbering | None = None
 ) -> None:
     if suffix_of(path) == ".json":
         challenge.write_tracks(path, videos)
-    elif len(videos) <= 1:
-        mot.write_mot(path, next(iter(videos.values()), ()), numbering)
+    elif suffix_of(path) == ".csv":
+        named_columns.write_csv(path, videos)
+    elif len(first := list(itertools.islice(videos, 2))) <= 1:
+        mot.write_mot(path, first[0].tracklets if first else (), numbering)
     else:
         raise InputError(f"{path}: MOTChallenge text holds one video; write several to a .json")
 

@@ -4,14 +4,16 @@ import dataclasses
 import functools
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from etils import epath
 
 from vrdjax.errors import InputError
 from vrdjax.geometry import Boxes
-from vrdjax.io.tables import Cells, Table
+from vrdjax.io.files import PathLike, new_file
+from vrdjax.io.tables import Cells, Table, write_rows
+from vrdjax.structures import Video
 from vrdjax.tracks.checks import track_id
 from vrdjax.tracks.class_names import class_number
 from vrdjax.tracks.mot import DEFAULT_CLASS
@@ -176,3 +178,16 @@ def _candidates(titles: Sequence[str]) -> dict[str, list[int]]:
 
 def _plain(title: str) -> str:
     return re.sub(r"\(.{0,20}\)|[\W_]", "", title.casefold())
+
+
+def write_csv(path: PathLike, videos: Iterable[Video]) -> None:
+    def rows() -> Iterator[Iterable[object]]:
+        yield "video", "frame", "id", "class", "score", *BOX_FORMS[0]
+        for video in videos:
+            for each in video.tracklets:
+                about = each.id, each.category, round(float(each.score), 4)
+                for frame, box in enumerate(each.boxes.astype(float).round(2).tolist(), each.begin):
+                    yield video.id, frame, *about, *box
+
+    with new_file(path) as file:
+        write_rows(file, rows())

@@ -24,10 +24,14 @@ class TrainingBatches(Generic[Module, Item, Batch]):
     def __init__(self, task: Trainable[Module, Item, Batch], records: Records) -> None:
         self.task, self.records, config = task, records, task.config
         self.addresses = records.addresses(config.data.train_split)
+        repeats = [
+            config.data.repeats.get(each.metadata.get("source", ""), 1) for each in records.parts
+        ]
         self.examples = [
             (record, part, size)
             for record, address in enumerate(self.addresses)
             for part, size in enumerate(address.entry.sizes)
+            for _ in range(repeats[address.part])
         ]
         if not self.examples:
             raise InputError(f"{records.path}: {config.data.train_split} has nothing to train on")

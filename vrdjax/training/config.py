@@ -35,7 +35,9 @@ class Section(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class DataConfig(Section):
-    dir: str = ""
+    dir: str = ""  # of records; or several, with commas between
+    # How often an epoch holds each record of a source, by the name that `prepare` was given
+    repeats: dict[str, Positive] = {}
     train_split: str = "train"
     validation_split: str = "validation"  # scored during training; failing that, "validation"
     test_split: str = "test"  # scored at the end; failing that, the validation split is

@@ -5,13 +5,16 @@ from collections.abc import Callable
 from typing import Literal
 
 import jax
+import jax.numpy as jnp
 import msgspec
+import numpy as np
 from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
-from vrdjax.nn.convolution import Convolution, Features, NextFeatures, max_pool
-from vrdjax.nn.normalisation import BatchNorm
+from vrdjax.nn.convolution import Convolution, Features, NextFeatures, convolved, max_pool
+from vrdjax.nn.normalisation import EPSILON, BatchNorm
+from vrdjax.nn.pretrained.hub import Weights
 
 RENAMES = {
     r"^resnet\.": "",
@@ -58,6 +61,40 @@ class Unit(nnx.Module):
         return self.norm(self.convolution(x), training)
 
 
+class FoldedUnit(nnx.Module):
+    """A `Unit` that will not learn, with its normalisation folded into its weights by `folded`."""
+
+    def __init__(
+        self,
+        inputs: int,
+        dim: int,
+        size: int,
+        stride: int = 1,
+        *_: bool,
+        dtype: DTypeLike,
+        rngs: nnx.Rngs,
+    ) -> None:
+        self.stride = stride
+        self.kernel = nnx.Param(jnp.zeros((size, size, inputs, dim), dtype))
+        self.bias = nnx.Param(jnp.zeros(dim))
+
+    def __call__(self, x: Features, training: bool) -> NextFeatures:
+        return convolved(x, self.kernel[...], self.stride, "float32") + self.bias
+
+
+def folded(weights: Weights) -> Weights:
+    result = dict(weights)
+    for unit in (k.removesuffix("norm/variance") for k in weights if k.endswith("norm/variance")):
+        scale, bias, mean, variance = (
+            weights[f"{unit}norm/{name}"].astype(np.float32)
+            for name in ("scale", "bias", "mean", "variance")
+        )
+        factor = scale / np.sqrt(variance + EPSILON)
+        result[f"{unit}kernel"] = weights[f"{unit}convolution/kernel"] * factor
+        result[f"{unit}bias"] = bias - mean * factor
+    return result
+
+
 class Block(nnx.Module):
     def __init__(
         self,
@@ -66,7 +103,7 @@ class Block(nnx.Module):
         dim: int,
         stride: int,
         ibn: bool,
-        unit: Callable[..., Unit],
+        unit: Callable[..., Unit | FoldedUnit],
     ) -> None:
         if shape.layer_type == "basic":
             units = [unit(inputs, dim, 3, stride, ibn), unit(dim, dim, 3)]
@@ -98,10 +135,14 @@ class ResNet(nnx.Module):
         last_stride: int = 2,
         ibn: bool = False,
         fixed: int = 0,
+        is_folded: bool = False,
         dtype: DTypeLike,
         rngs: nnx.Rngs,
     ) -> None:
-        unit, last = functools.partial(Unit, dtype=dtype, rngs=rngs), len(shape.depths) - 1
+        unit, last = (
+            functools.partial(FoldedUnit if is_folded else Unit, dtype=dtype, rngs=rngs),
+            len(shape.depths) - 1,
+        )
         self.dim, self.fixed = shape.hidden_sizes[last], fixed
         self.stem, self.layers = unit(3, shape.embedding_size, 7, 2), nnx.List[nnx.List[Block]]()
         inputs = shape.embedding_size

@@ -59,6 +59,8 @@ class PairConfig(Section):
     fixed_fps: NonNegative = 0.0  # take every video to have this rate; 0 takes its own
     # When the paper's encoder describes the two objects too. It is what carries appearance.
     encoder: Literal["with_appearance", "always"] = "with_appearance"
+    # "names" gives each class the vector of its name, so that the model takes any class.
+    classes: Literal["one_hot", "names"] = "one_hot"
     windows_per_clip: Annotated[int, msgspec.Meta(ge=2)] = 8  # in training; both ways round count
     input_dropout: Rate = 0.2
     encoder_dropout: Rate = 0.7
@@ -78,6 +80,23 @@ class AugmentConfig(Section):
     mirror: Fraction = 0.0  # the probability of a flip, with left and right swapped in the labels
     crop: Fraction = 0.0  # the probability of taking a random part of the frames
     zoom: Fraction = 0.0  # how far the picture may be scaled and moved
+    # The pair head
+    reverse: Fraction = 0.0  # the probability of running time backwards; see `labels.reversed`
+    names: NonNegative = 0.0  # how far a class's vector may stray towards those of other names
+
+
+class LabelConfig(Section):
+    """For the pair head. A pattern is as in `fnmatch`, and `vrd/on` is for one source alone."""
+
+    # Each predicate of the model, and the patterns of the labels that mean it. With none, each
+    # label is a predicate. A source that has no such label is not taken to deny the predicate.
+    merge: dict[str, tuple[str, ...]] = {}
+    unknown: dict[str, tuple[str, ...]] = {}  # labels too vague to say whether it holds
+    converse: dict[str, str] = {}  # what it makes true with the roles swapped
+    reversed: dict[str, str] = {}  # what it becomes when time runs backwards
+    attached: tuple[str, ...] = ()  # cannot hold between two objects that drift apart
+    on_request: tuple[str, ...] = ()  # patterns of those that are given only when asked for
+    held_out: tuple[str, ...] = ()  # must not be in the records, and are composed at test time
 
 
 class InferenceConfig(Section):
@@ -96,6 +115,7 @@ class RelationConfig(Config):
     task: str = "relation"
     model: ModelConfig = msgspec.field(default_factory=ModelConfig)
     pairs: PairConfig = msgspec.field(default_factory=PairConfig)
+    labels: LabelConfig = msgspec.field(default_factory=LabelConfig)
     loss: LossConfig = msgspec.field(default_factory=LossConfig)
     augment: AugmentConfig = msgspec.field(default_factory=AugmentConfig)
     inference: InferenceConfig = msgspec.field(default_factory=InferenceConfig)

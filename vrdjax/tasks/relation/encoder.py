@@ -24,12 +24,18 @@ class Encoded(NamedTuple):
 
 class Encoder(nnx.Module):
     def __init__(
-        self, config: ModelConfig, metadata: VideoMetadata, *, dtype: DTypeLike, rngs: nnx.Rngs
+        self,
+        config: ModelConfig,
+        metadata: VideoMetadata,
+        classes: int,
+        *,
+        dtype: DTypeLike,
+        rngs: nnx.Rngs,
     ) -> None:
         dim, hidden, self.bins = config.dim, config.hidden_dim, config.encoder_bins
         self.dtype = dtype
         self.word_dim = (metadata.word_dim or config.word_dim) if config.classeme else 0
-        shape = len(metadata.vocabulary.classes), self.word_dim
+        shape = classes, self.word_dim
         self.words = nnx.Param(0.3 * jax.random.normal(rngs(), shape)) if self.word_dim else None
 
         # Without appearance features, the classeme says what an object is.

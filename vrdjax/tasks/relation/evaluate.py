@@ -1,16 +1,17 @@
 """Scoring a prediction file against annotations, as the VRU challenge does."""
 
-from collections.abc import Collection, Iterator
+import dataclasses
+from collections.abc import Collection, Iterable, Iterator
 
 from vrdjax.errors import InputError, refuse_options
 from vrdjax.io.files import PathLike
 from vrdjax.io.json_files import Json
 from vrdjax.progress import note, progress
 from vrdjax.records.splits import find_split, resolve_split
-from vrdjax.structures import Triplet
+from vrdjax.structures import Relation, Triplet
 from vrdjax.tasks.relation.data.annotations import Annotations, File, Paths
+from vrdjax.tasks.relation.data.label_lists import VIDOR_ACTIONS, Subset, subset_rule
 from vrdjax.tasks.relation.data.predictions import PredictionFile
-from vrdjax.tasks.relation.data.vidor import VIDOR_ACTIONS
 from vrdjax.tasks.relation.metrics.action import action_scores, actions_in
 from vrdjax.tasks.relation.metrics.bootstrap import intervals, paired_comparison
 from vrdjax.tasks.relation.metrics.diagnosis import Diagnosis
@@ -68,6 +69,7 @@ def evaluate(
     class_names: ClassNames | None = None,
     scores: ScoreScale | None = None,
     compare: PathLike | None = None,
+    subset: Subset | None = None,
 ) -> Json:
     """`tracklets` give the diagnosis its recall ceiling, in place of the annotated tracks."""
     counted = _Counted(annotations, split, predictions, only_predicted, videos)
@@ -79,12 +81,18 @@ def evaluate(
         tracks, diagnose = TrackSource(tracklets, options), True
     other = None if compare is None else PredictionFile(compare, counted.labels)
     unseen, diagnosis, tallies, theirs = unseen_triplets(source, split), Diagnosis(), [], []
+    is_kept = subset_rule(subset, source.labels.predicates) if subset else None
+
+    def kept(relations: Iterable[Relation]) -> list[Relation]:
+        return [each for each in relations if is_kept is None or is_kept(each.triplet)]
+
     for _, file in counted:
         video = source.video(file)
-        guesses = counted.file.relations(video.id)
+        video = dataclasses.replace(video, relations=tuple(kept(video.relations)))
+        guesses = kept(counted.file.relations(video.id))
         tallies.append(tally_video(video.relations, guesses, unseen))
         if other:
-            theirs.append(tally_video(video.relations, other.relations(video.id)))
+            theirs.append(tally_video(video.relations, kept(other.relations(video.id))))
         if tracks is not None:
             found = (
                 tracks.tracks(video.id, (video.width, video.height)) if video.id in tracks else []

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from vrdjax.errors import InputError, located
 from vrdjax.io.arguments import require_fields
 from vrdjax.io.files import PathLike
 from vrdjax.progress import note
-from vrdjax.structures import Track, Tracklet, Video, Vocabulary
+from vrdjax.structures import DEFAULT_FPS, Track, Tracklet, Video, Vocabulary
 from vrdjax.tasks.relation.data.annotations import Annotations, Paths
 from vrdjax.tracks import checks
 from vrdjax.tracks.class_lists import VIDOR_CLASSES, VIDVRD_CLASSES
@@ -25,6 +25,7 @@ from vrdjax.tracks.selection import LONGEST_GAP, filled, require_appearance
 def read_videos(
     tracklets: PathLike | InMemory,
     vocabulary: Vocabulary,
+    headers_of: Callable[[TrackSource], Iterable[tuple[str, Video | None]]] | None = None,
     /,
     annotations: Paths | None = None,
     size: tuple[int, int] | None = None,
@@ -35,11 +36,12 @@ def read_videos(
     npy_classes: NpyClasses | None = None,
     max_gap: float = LONGEST_GAP,
 ) -> Iterator[Video]:
-    """The videos of a file, a folder or a table of tracks, for a model with this vocabulary."""
-    if (annotations is None) == (size is None):
-        raise InputError(
-            "tracklets need their videos' size; give either --size WxH or --annotations"
-        )
+    """The videos of a file, a folder or a table of tracks, for a model with this vocabulary.
+
+    `headers_of` chooses the videos, and gives the size and the rate of those that it knows.
+    """
+    if annotations is not None and size is not None:
+        raise InputError("give either --size WxH or --annotations, not both")
     if min(size or [1]) <= 0 or not (fps is None or 0 < fps < math.inf) or not max_gap >= 0:
         raise InputError(
             "the size and the frame rate must be above 0, and the longest gap not below"
@@ -52,20 +54,39 @@ def read_videos(
     source = TrackSource(tracklets, options)
     headers = {} if annotations is None else Annotations(annotations).headers(source)
     cuts = 0
-    for video_id in source:
-        video = Video(video_id, int(size[0]), int(size[1]), 1) if size else headers[video_id]
-        tracks, rate = source.tracks(video_id, (video.width, video.height)), fps or video.fps
+    chosen = headers_of(source) if headers_of else ((each, headers.get(each)) for each in source)
+    for video_id, told in chosen:
+        stated = told or source.header(video_id)
+        video = _header(video_id, stated, size, fps)
+        tracks = source.tracks(video_id, (video.width, video.height))
         with located(source.place(video_id)):
-            whole = filled(tracks, rate, max_gap)
+            whole = filled(tracks, video.fps, max_gap)
             end = max([1, *(each.end for each in whole)])
-            if not size:
+            if stated:
                 checks.require_no_longer(end, video.frame_count)
         cuts += len(whole) - len(tracks)
-        yield dataclasses.replace(
-            video, frame_count=max(video.frame_count, end), tracklets=whole, fps=rate
-        )
+        yield dataclasses.replace(video, frame_count=max(video.frame_count, end), tracklets=whole)
     if cuts:
         note(f"{cuts} gaps in tracks are longer than --max-gap {max_gap:g} s, and were not filled")
+
+
+def _header(
+    video_id: str, stated: Video | None, size: tuple[int, int] | None, fps: float | None
+) -> Video:
+    if stated is None and size is None:
+        raise InputError(
+            "tracklets need their videos' size; give --size WxH, --annotations or --video"
+        )
+    if stated is None:
+        assert size
+        return Video(video_id, int(size[0]), int(size[1]), 1, fps=fps or DEFAULT_FPS)
+    if size and tuple(size) != (stated.width, stated.height):
+        raise InputError(
+            f"the tracks of {video_id} are of frames of {stated.width}x{stated.height}; drop --size"
+        )
+    return (
+        stated if fps in (None, stated.fps) else dataclasses.replace(stated, fps=fps or 0, times=())
+    )
 
 
 def checked_video(video: Video, appearance_widths: Iterable[int]) -> Video:

@@ -20,6 +20,7 @@ from vrdjax.tasks.relation.data.predictions import write_predictions
 from vrdjax.tasks.relation.ensemble import merge_members
 from vrdjax.tasks.relation.head import Found, Request
 from vrdjax.tasks.relation.inputs import checked_video
+from vrdjax.tasks.relation.pairs.recipes import recipe_for
 from vrdjax.tracks.checks import probability
 from vrdjax.tracks.selection import ClassMatcher
 from vrdjax.training.inference import Ensemble, Predictor, Results
@@ -70,7 +71,10 @@ class RelationPipeline:
             member: Predictor["RelationTask"], videos: Iterable[Video]
         ) -> Results[Video, Found]:
             line = member.task.metadata.calibration
+            task = member.task
+            can_give = request.predicates if task.takes_any_name else task.vocabulary.predicates
             own = request._replace(
+                predicates=request.predicates.intersection(can_give),
                 threshold=uncalibrated(request.threshold, line),
                 least_ranked=uncalibrated(request.least_ranked, line),
             )
@@ -131,8 +135,9 @@ class RelationPipeline:
         known, faint, count = ClassMatcher(self.tasks[0].metadata.vocabulary), 0, 0
         for video in videos:
             count += len(video.tracklets)
-            named = dataclasses.replace(video, tracklets=tuple(known(video.tracklets)))
-            video = checked_video(named, widths)
+            if not self.tasks[0].takes_any_name:
+                video = dataclasses.replace(video, tracklets=tuple(known(video.tracklets)))
+            video = checked_video(video, widths)
             sure = tuple(each for each in video.tracklets if each.score >= self.min_score)
             faint += len(video.tracklets) - len(sure)
             yield dataclasses.replace(video, tracklets=sure)
@@ -143,17 +148,26 @@ class RelationPipeline:
             note("there are no objects in the input, and so no relations")
 
     def _named(self, predicates: str | Sequence[str] | None) -> frozenset[str]:
-        known = {
-            plain_name(n): n for task in self.tasks for n in task.metadata.vocabulary.predicates
-        }
+        known = {plain_name(n): n for task in self.tasks for n in task.vocabulary.predicates}
         if predicates is None:
-            return frozenset(known.values())
+            predicates = [name for task in self.tasks for name in task.usual_predicates()]
         names = predicates.split(",") if isinstance(predicates, str) else predicates
-        for name in map(plain_name, names or [""]):
-            if name not in known:
+        names = [known.get(plain_name(name), plain_name(name)) for name in names or [""]]
+        new = sorted(set(names) - set(known.values()))
+        for name in new:
+            if not (name and all(task.takes_any_name for task in self.tasks)):
                 near = difflib.get_close_matches(name, known, 5) or known
                 raise InputError(f"the model has no predicate {name!r}; it has {', '.join(near)}")
-        return frozenset(known[plain_name(name)] for name in names)
+        if new:
+            trained = self.tasks[0].vocabulary.predicates
+            parts = (
+                " and ".join(trained[k] for k in recipe_for(name, trained).parts) for name in new
+            )
+            listed = ", ".join(
+                f"{name} (from {each})" for name, each in zip(new, parts, strict=True)
+            )
+            note(f"these were never trained, and are composed: {listed}")
+        return frozenset(names)
 
 
 def headline(each: Relation, with_video: bool = False) -> str:

@@ -2,109 +2,162 @@
 
 import base64
 import io
+import itertools
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from PIL import ImageOps
 
-from vrdjax.geometry import Boxes
+from vrdjax.io.json_files import Json
 from vrdjax.io.video import VideoFrames
 from vrdjax.io.video_writer import encode
 from vrdjax.structures import DEFAULT_FPS, Relation, Tracklet, Video
+from vrdjax.tasks.relation.data.predictions import NO_ID
+from vrdjax.tasks.relation.metrics.faults import FAULTS, Causes
 from vrdjax.tasks.relation.metrics.precision import average_precision
 from vrdjax.tasks.relation.metrics.relation import match, ranked
+from vrdjax.viz.overlay import hue
 
-MOST_RELATIONS = 2000  # the best, of one video
 FOOTAGE_SIZE = (720, 720)  # the most pixels
-SAMPLE_EVERY = 3  # frames; the page interpolates boxes between
+SAMPLE_RATE = 10  # boxes a second; the page interpolates between them
 
 
 def scene(
     video_id: str,
     guesses: Sequence[Relation],
+    tracked: Video | None,
     truth: Video | None,
     frames: VideoFrames | None,
-    fps: float | None,
-) -> dict[str, Any]:
-    """A relation is [subject track, predicate, object track, begin, end, score, outcome]."""
-    guesses, outcomes, precision = ranked(guesses)[:MOST_RELATIONS], [], None
-    if truth:
-        matches = match(truth.relations, guesses)
-        outcomes = ["hit" if each else "false" for each in matches]
-        found = set(matches)
-        missed = [each for each in truth.relations if each not in found]
-        if truth.relations:
-            hits = np.array([each is not None for each in matches], bool)
-            precision = 100 * average_precision(hits, len(truth.relations))
-        guesses, outcomes = guesses + missed, outcomes + ["missed"] * len(missed)
+    fps: float | None = None,
+) -> Json:
+    """`tracked` has the guesses' tracklets, if they are known apart from the guesses.
 
-    tracks = _Tracks()
-    pairs = {r: tracks.add(r) for r in sorted(guesses, key=lambda r: r.begin - r.end)}
-    relations = [
-        [pairs[r][0], r.predicate, pairs[r][1], r.begin, r.end, float(f"{r.score:.4g}"), outcome]
-        for r, outcome in zip(guesses, outcomes or [""] * len(guesses), strict=True)
+    A relation is [subject track, predicate, object track, begin, end, score, outcome, cause, the
+    true relation that it resembles]. The last is an index of "truths", whose rows stop at the end.
+    """
+    guesses, truths = ranked(guesses), truth.relations if truth else ()
+    judged, missed, precision = _judged(guesses, truth)
+    tracks = _Tracks(tracked.tracklets if tracked else (), guesses, truths)
+    true_rows = {each: tracks.row(each) for each in truths}
+    rows = [
+        [*tracks.row(r), float(f"{r.score:.4g}"), *j] for r, j in zip(guesses, judged, strict=True)
     ]
     footage = frames and _footage(frames)
-    far = np.max([(16, 9), *(t.boxes[:, 2:].max(axis=0) for t in tracks.found)], axis=0)
-    ends = [1, *(each.end for each in guesses), truth.frame_count if truth else 0]
-    source = frames or truth
+    video = frames.header() if frames else truth or tracked
+    if video is None:
+        far = 1.05 * np.max([(16, 9), *(t.boxes[:, 2:].max(axis=0) for t in tracks.found)], axis=0)
+        video = Video(video_id, int(far[0]), int(far[1]), 1, fps=fps or DEFAULT_FPS)
     return {
         "id": video_id,
         "AP": precision,
-        "size": frames.size
-        if frames
-        else (truth.width, truth.height)
-        if truth
-        else (1.05 * far).tolist(),
-        "frames": frames.count() if frames else max(ends),
-        "fps": source.fps if source else fps or DEFAULT_FPS,
+        "size": (video.width, video.height),
+        "frames": max([video.frame_count, *(each.end for each in guesses)]),
+        "fps": video.fps,
+        "times": [round(each, 3) for each in video.times],
         "footage": footage,
-        "tracks": [_sampled(each) for each in tracks.found],
-        "relations": relations,
+        "tracks": [
+            _sampled(t, name, video.fps)
+            for t, name in zip(tracks.found, tracks.names(), strict=True)
+        ],
+        "relations": rows + [[*true_rows[each], None, "missed"] for each in missed],
+        "truths": list(true_rows.values()),
     }
 
 
+def _judged(
+    guesses: Sequence[Relation], truth: Video | None
+) -> tuple[list[tuple[object, ...]], list[Relation], float | None]:
+    """How each guess fares; the true relations that none finds; and the AP."""
+    if truth is None or not truth.relations:
+        return [("false", FAULTS[-1]) if truth else ("",)] * len(guesses), [], None
+    matches, place = match(truth.relations, guesses), {r: k for k, r in enumerate(truth.relations)}
+    causes, found = Causes(truth.relations, guesses, matches), set(matches)
+    judged: list[tuple[object, ...]] = [
+        ("hit",)
+        if kind < 0
+        else ("false", FAULTS[kind], (like := causes.resembled(k)) and place[like])
+        for k, kind in enumerate(causes.kinds.tolist())
+    ]
+    missed = [each for each in truth.relations if each not in found]
+    return judged, missed, 100 * average_precision(causes.kinds < 0, len(truth.relations))
+
+
 class _Tracks:
-    """A prediction file repeats boxes in every relation. This finds the tracks behind them."""
+    """The challenge's file repeats boxes in every relation. This finds the tracks behind them."""
 
-    def __init__(self) -> None:
-        self.found: list[Tracklet] = []
-        self._by_box: dict[tuple[str, int, bytes], int] = {}
+    def __init__(
+        self, known: Sequence[Tracklet], guesses: Sequence[Relation], truths: Sequence[Relation]
+    ) -> None:
+        self.found = list(known)
+        self._by_box: dict[tuple[object, int, bytes], int] = {}
+        self._has_ids = all(NO_ID not in (r.subject.id, r.object.id) for r in guesses)
+        self._numbers = {each: number for number, each in enumerate(known)}
+        for number, each in enumerate(known if truths else ()):
+            self._index(each, number)
+        self._add(guesses)
+        self._predicted = len(self.found)
+        self._add(truths)
 
-    def add(self, relation: Relation) -> tuple[int, int]:
-        """Longest first."""
-        return (
-            self._track(relation.subject.category, relation.begin, relation.subject_boxes),
-            self._track(relation.object.category, relation.begin, relation.object_boxes),
-        )
+    def row(self, each: Relation) -> list[object]:
+        subject, target = self._numbers[each.subject], self._numbers[each.object]
+        return [subject, each.predicate, target, each.begin, each.end]
 
-    def _track(self, category: str, begin: int, boxes: Boxes) -> int:
-        ends = [(category, begin + k, boxes[k].tobytes()) for k in (0, len(boxes) - 1)]
-        number = next((self._by_box[key] for key in ends if key in self._by_box), len(self.found))
-        new = Tracklet(category, begin, boxes)
-        if number < len(self.found):
+    def names(self) -> list[str]:
+        """A track that only the annotation has is marked so, since its id is of another series."""
+        counts = itertools.count(1)
+        return [
+            f"{t.category} ({next(counts)})"
+            if t.id == NO_ID
+            else t.name + " (true)" * (k >= self._predicted > 0)
+            for k, t in enumerate(self.found)
+        ]
+
+    def _add(self, relations: Sequence[Relation]) -> None:
+        tracklets = dict.fromkeys(t for each in relations for t in (each.subject, each.object))
+        for each in sorted(tracklets, key=lambda t: -len(t.boxes)):
+            if each not in self._numbers:
+                self._numbers[each] = self._merged(each)
+
+    def _merged(self, new: Tracklet) -> int:
+        keys = (self._key(new, k) for k in range(len(new.boxes)))
+        number = next((self._by_box[key] for key in keys if key in self._by_box), None)
+        if number is not None:
             old = self.found[number]
-            first, last = max(old.begin, begin), min(old.end, new.end)
-            if not np.array_equal(old.boxes_in(first, last), new.boxes_in(first, last)):
-                number = len(self.found)
+            first, last = max(old.begin, new.begin), min(old.end, new.end)
+            if not np.allclose(old.boxes_in(first, last), new.boxes_in(first, last), atol=0.01):
+                number = None
             elif (first, last) == new.span:
                 return number
             else:
-                parts = [boxes[: first - begin], old.boxes, boxes[last - begin :]]
-                self.found[number] = Tracklet(category, min(begin, old.begin), np.vstack(parts))
-        if number == len(self.found):
+                parts = [new.boxes[: first - new.begin], old.boxes, new.boxes[last - new.begin :]]
+                begin = min(new.begin, old.begin)
+                self.found[number] = Tracklet(old.category, begin, np.vstack(parts), id=old.id)
+        if number is None:
+            number = len(self.found)
             self.found.append(new)
-        for frame, box in enumerate(boxes, begin):
-            self._by_box.setdefault((category, frame, box.tobytes()), number)
+        self._index(new, number)
         return number
 
+    def _index(self, tracklet: Tracklet, number: int) -> None:
+        for k in range(len(tracklet.boxes)):
+            self._by_box.setdefault(self._key(tracklet, k), number)
 
-def _sampled(tracklet: Tracklet) -> dict[str, Any]:
-    count = -(-len(tracklet.boxes) // SAMPLE_EVERY) + 1
-    rows = np.linspace(0, len(tracklet.boxes) - 1, count).round().astype(int)
-    boxes = tracklet.boxes[rows].round().astype(int).ravel().tolist()
-    return {"category": tracklet.category, "span": tracklet.span, "boxes": boxes}
+    def _key(self, tracklet: Tracklet, row: int) -> tuple[object, int, bytes]:
+        owner = (tracklet.category, tracklet.id) if self._has_ids else tracklet.category
+        return owner, tracklet.begin + row, tracklet.boxes[row].astype(np.float32).tobytes()
+
+
+def _sampled(tracklet: Tracklet, name: str, fps: float) -> Json:
+    count = -(-len(tracklet.boxes) // max(round(fps / SAMPLE_RATE), 1))
+    rows = np.linspace(0, len(tracklet.boxes) - 1, max(count, 2)).round().astype(int)
+    return {
+        "name": name,
+        "id": tracklet.id,
+        "category": tracklet.category,
+        "hue": hue(name),
+        "span": tracklet.span,
+        "boxes": tracklet.boxes[rows].round().astype(int).ravel().tolist(),
+    }
 
 
 def _footage(video: VideoFrames) -> str:

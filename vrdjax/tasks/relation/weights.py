@@ -38,9 +38,16 @@ def from_data(
 
 
 def transferred(
-    weights: Weights, vocabulary: Vocabulary, source: Weights, source_vocabulary: Vocabulary
+    weights: Weights,
+    vocabulary: Vocabulary,
+    source: Weights,
+    source_vocabulary: Vocabulary,
+    by_name: bool = False,
 ) -> tuple[Weights, list[str]]:
-    """`weights` with the source's put in, by name; and the weights of which nothing fitted."""
+    """`weights` with the source's put in, by name; and the weights of which nothing fitted.
+
+    If classes enter `by_name`, no axis runs over them.
+    """
     names = {
         "class": (vocabulary.classes, source_vocabulary.classes),
         "predicate": (vocabulary.predicates, source_vocabulary.predicates),
@@ -49,6 +56,7 @@ def transferred(
     weights, fresh = {name: np.array(array) for name, array in weights.items()}, []
     for name, array in weights.items():
         axes = VOCABULARY_AXES.get(name, (None,) * array.ndim)
+        axes = tuple(None if by_name and axis == "class" else axis for axis in axes)
         old = source.get(name)
         if old is None or any(
             not axis and a != b for axis, a, b in zip(axes, array.shape, old.shape, strict=True)

@@ -46,6 +46,8 @@ class VideoMetadata(msgspec.Struct, frozen=True):
     appearance_dim: int = 0
     word_dim: int = 0  # of the GloVe vectors, if there were any
     track_filter: TrackFilter = TrackFilter()
+    source: str = ""  # the name that `prepare` was given
+    name_vectors: dict[str, bytes] = {}  # of a model's classes that the package has none for
     timing: Timing | None = None  # a model learns it from its training split
     calibration: Calibration = Calibration()  # and this, from its validation split
 

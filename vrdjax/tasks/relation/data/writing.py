@@ -32,6 +32,7 @@ def write_records(
     appearance_dim: int,
     track_filter: TrackFilter,
     glove: PathLike | None = None,
+    source: str = "",
 ) -> dict[str, int]:
     """Write each split's videos, and return their numbers.
 
@@ -58,7 +59,7 @@ def write_records(
         if glove is not None:
             statistics.word_vectors.update(class_vectors(glove, vocabulary.classes))
         word_dim = len(next(iter(statistics.word_vectors.values()), ()))
-        metadata = VideoMetadata(vocabulary, appearance_dim, word_dim, track_filter)
+        metadata = VideoMetadata(vocabulary, appearance_dim, word_dim, track_filter, source)
         write_index(folder, "relation", schema(), shards, metadata, statistics)
     note_counts("classes", classes)
     note_counts("predicates", predicates)

@@ -8,7 +8,7 @@ import numpy as np
 from vrdjax.io.json_files import Json
 from vrdjax.structures import Relation, Tracklet
 from vrdjax.tasks.relation.metrics.ceiling import reachable
-from vrdjax.tasks.relation.metrics.faults import FAULTS, Fault, video_faults
+from vrdjax.tasks.relation.metrics.faults import FAULTS, Causes, Fault
 from vrdjax.tasks.relation.metrics.precision import ClassRanking, average_precision
 from vrdjax.tasks.relation.metrics.relation import RECALL_AT, match, ranked
 
@@ -35,7 +35,7 @@ class Diagnosis:
         )
         for k, found in self._found.items():
             found.update(truth.predicate for truth in matches[:k] if truth)
-        self._faults.append(video_faults(truths, guesses, matches))
+        self._faults.append(Causes(truths, guesses, matches).faults())
         self._reachable += [reachable(truth, tracklets) for truth in truths]
 
     def summary(self) -> Json:

@@ -20,31 +20,52 @@ class Fault(NamedTuple):
     mended_precision: float  # the video's AP
 
 
-def video_faults(
-    truths: Sequence[Relation], guesses: Sequence[Relation], matches: Sequence[Relation | None]
-) -> dict[str, Fault]:
-    """Mending makes a guess the truth that it resembles; or removes it, if that is found."""
-    whole, in_shared_frames = _overlaps(truths, guesses)
-    same = np.array([g.triplet for g in guesses]).reshape(-1, 1, 3) == [t.triplet for t in truths]
-    predicate, classes = same[..., 1], same[..., 0] & same[..., 2]
-    enough, placed = whole >= MIN_OVERLAP, in_shared_frames >= MIN_OVERLAP
-    resembles = [
-        classes & predicate & enough,
-        classes & predicate & placed,
-        classes & predicate & (in_shared_frames >= NEAR),
-        predicate & enough,
-        classes & placed,
-        np.ones_like(enough),
-    ]
-    hits, found = np.array([each is not None for each in matches], bool), set(matches)
-    missed = np.array([truth not in found for truth in truths])
-    cause = np.where(hits, -1, np.argmax([each.any(axis=1) for each in resembles], axis=0))
-    # With its predicate mended, a guess still needs the right span. The last kind has no mending.
-    could_be = [*resembles[:4], classes & enough, np.zeros_like(enough)]
-    return {
-        name: Fault(int((cause == k).sum()), _mended(hits, cause == k, could_be[k] & missed, whole))
-        for k, name in enumerate(FAULTS)
-    }
+class Causes:
+    """Each guess's kind of fault, as an index of `FAULTS`; or -1 if it is a hit."""
+
+    def __init__(
+        self,
+        truths: Sequence[Relation],
+        guesses: Sequence[Relation],
+        matches: Sequence[Relation | None],
+    ) -> None:
+        self._truths = truths
+        self._whole, in_shared_frames = _overlaps(truths, guesses)
+        same = np.array([g.triplet for g in guesses], str).reshape(-1, 1, 3) == [
+            t.triplet for t in truths
+        ]
+        predicate, classes = same[..., 1], same[..., 0] & same[..., 2]
+        enough, placed = self._whole >= MIN_OVERLAP, in_shared_frames >= MIN_OVERLAP
+        self._resembles = [
+            classes & predicate & enough,
+            classes & predicate & placed,
+            classes & predicate & (in_shared_frames >= NEAR),
+            predicate & enough,
+            classes & placed,
+        ]
+        # With its predicate mended, a guess still needs the right span. "other" has no mending.
+        self._could_be = [*self._resembles[:4], classes & enough, np.zeros_like(enough)]
+        self._hits, found = np.array([each is not None for each in matches], bool), set(matches)
+        self._missed = np.array([truth not in found for truth in truths])
+        fits = [*(each.any(axis=1) for each in self._resembles), np.ones(len(guesses), bool)]
+        self.kinds = np.where(self._hits, -1, np.argmax(fits, axis=0))
+
+    def resembled(self, guess: int) -> Relation | None:
+        """The true relation that a false one is most like; a missed one, if there is a choice."""
+        if not 0 <= (kind := self.kinds[guess]) < len(self._resembles):
+            return None
+        likeness = np.where(self._resembles[kind][guess], self._whole[guess] + self._missed, -1)
+        return self._truths[int(likeness.argmax())]
+
+    def faults(self) -> dict[str, Fault]:
+        """Mending makes a guess the truth that it resembles; or removes it, if that is found."""
+        return {
+            name: Fault(
+                int((self.kinds == k).sum()),
+                _mended(self._hits, self.kinds == k, self._could_be[k] & self._missed, self._whole),
+            )
+            for k, name in enumerate(FAULTS)
+        }
 
 
 def _mended(hits: Mask, is_faulty: Mask, could_be: Mask, overlaps: Floats) -> float:

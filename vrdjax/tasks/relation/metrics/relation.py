@@ -1,6 +1,6 @@
 """Relation detection and tagging, as the VRU challenge scores them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ class Tally(NamedTuple):
     average_precision: float
     hits_at: Sequence[int]
     precision_at: Sequence[float]
+    by_predicate: dict[str, list[int]]  # its true relations, then its hits at each K
 
 
 class Tallies(NamedTuple):
@@ -76,11 +77,16 @@ def _tally(true: list[Triplet], guessed: list[tuple[Triplet, bool]]) -> Tally | 
     hits = np.array([hit for _, hit in guessed], bool)
     true_tags = set(true)
     tags = [tag in true_tags for tag in dict.fromkeys(triplet for triplet, _ in guessed)]
+    by_predicate = {
+        name: [count, *(sum(hit and tag[1] == name for tag, hit in guessed[:k]) for k in RECALL_AT)]
+        for name, count in Counter(predicate for _, predicate, _ in true).items()
+    }
     return Tally(
         len(true),
         average_precision(hits, len(true)),
         [int(hits[:k].sum()) for k in RECALL_AT],
         [sum(tags[:k]) / max(len(tags[:k]), 1) for k in PRECISION_AT],
+        by_predicate,
     )
 
 
@@ -96,12 +102,20 @@ def _scores(tallies: Sequence[Tally]) -> dict[str, float]:
     if not tallies:
         return {}
     values = weighted_scores(tallies, np.ones(len(tallies)))
-    return dict(zip(SCORE_NAMES, values.tolist(), strict=True))
+    totals: dict[str, Integers] = defaultdict(lambda: np.zeros(1 + len(RECALL_AT), int))
+    for tally in tallies:
+        for name, counts in tally.by_predicate.items():
+            totals[name] += counts
+    recalls = 100 * np.mean([each[1:] / each[0] for _, each in sorted(totals.items())], axis=0)
+    mean_recall = {f"mR@{k}": recall for k, recall in zip(RECALL_AT, recalls.tolist(), strict=True)}
+    return dict(zip(SCORE_NAMES, values.tolist(), strict=True)) | mean_recall
 
 
 def weighted_scores(tallies: Sequence[Tally], weights: Floats | Integers) -> Floats:
     """[..., score], with each video counted as often as `weights[..., video]` says."""
-    true_count, precision, hits_at, precision_at = map(np.array, zip(*tallies, strict=True))
+    true_count, precision, hits_at, precision_at = map(
+        np.array, zip(*(each[:-1] for each in tallies), strict=True)
+    )
     videos, relations = weights.sum(axis=-1, keepdims=True), weights @ true_count[:, None]
     parts = [
         weights @ precision[:, None] / videos,

@@ -3,20 +3,20 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Float, Int
 
-from vrdjax.geometry import Floats
 from vrdjax.structures import Stretch, Video, Vocabulary
-from vrdjax.tasks.relation.config import AugmentConfig
 from vrdjax.tasks.relation.pairs.strips import Strips, Timeline
-from vrdjax.tasks.relation.words import mirror_image
+
+UNKNOWN = -1
 
 
 class Windows(NamedTuple):
     """Strips of one step each. A batch has one more axis in front."""
 
     strips: Strips
-    truth: Bool[Any, "*strip step role predicate"]  # with that role's tracklet as the subject
+    # With that role's tracklet as the subject: 1, 0, or UNKNOWN
+    truth: Int[Any, "*strip step role predicate"]
     weight: Float[Any, " *strip"]
     seed: Int[Any, " *strip"]  # of its dropout, which so does not depend on the devices
 
@@ -27,7 +27,9 @@ class LabelledPairs:
     def __init__(
         self, video: Video, stretch: Stretch, timeline: Timeline, vocabulary: Vocabulary
     ) -> None:
-        self.timeline, self.predicates = timeline, len(vocabulary.predicates)
+        self.timeline = timeline
+        is_labelled = [video.labelled is None or k in video.labelled for k in vocabulary.predicates]
+        self.blank = np.where(is_labelled, 0, UNKNOWN).astype(np.int8)
         spans = timeline.spans.clip(stretch.begin, stretch.end)
         present = np.flatnonzero(spans[:, 1] > spans[:, 0])
         pairs = present[np.transpose(np.triu_indices(len(present), 1))]
@@ -39,11 +41,19 @@ class LabelledPairs:
             self.assigned[pair] = True
         row = {each: k for k, each in enumerate(video.objects)}
         labels = [
-            (row[r.subject], row[r.object], vocabulary.predicate_index[r.predicate], r.begin, r.end)
-            for r in video.relations
+            (
+                row[r.subject],
+                row[r.object],
+                vocabulary.predicate_index[r.predicate],
+                r.begin,
+                r.end,
+                value,
+            )
+            for value, relations in [(UNKNOWN, video.doubtful), (1, video.relations)]
+            for r in relations
             if r.begin < stretch.end and stretch.begin < r.end
         ]
-        self.labels = np.array(labels, int).reshape(-1, 5)
+        self.labels = np.array(labels, int).reshape(-1, 6)
 
         seconds = (self.end - self.begin) / timeline.fps
         annotated = seconds * self.assigned[:, self.pairs].any(axis=0).all(axis=-1)
@@ -59,44 +69,15 @@ class LabelledPairs:
         chosen = np.searchsorted(self.cumulative, luck * self.cumulative[-1:], side="right")
         pairs, begin, end = self.pairs[chosen], self.begin[chosen], self.end[chosen]
         middles = begin + place * (end - begin)
-        subject, target, predicate, first, last = self.labels.T
+        subject, target, predicate, first, last, value = self.labels.T
         is_now = (first[:, None] <= middles) & (middles < last[:, None])
         is_subject, is_object = (self.assigned[each][:, pairs] for each in (subject, target))
         label, strip, role = np.nonzero(is_subject & is_object[..., ::-1] & is_now[..., None])
-        truth = np.zeros((count, 1, 2, self.predicates), bool)
-        truth[strip, 0, role, predicate[label]] = True
+        truth = np.tile(self.blank, (count, 1, 2, 1))
+        truth[strip, 0, role, predicate[label]] = value[label]
         return Windows(
             self.timeline.strips(pairs, middles[:, None]),
             truth,
             np.full(count, self.weight, np.float32),
             rng.integers(2**31, size=count, dtype=np.int32),
         )
-
-
-class Augmentation:
-    """Mirroring, with left and right swapped in the labels; and zooming."""
-
-    def __init__(self, config: AugmentConfig, vocabulary: Vocabulary) -> None:
-        index = vocabulary.predicate_index
-        self.config = config
-        self.mirrored = np.array([index.get(mirror_image(name), -1) for name in index])
-
-    def __call__(self, windows: Windows, rng: np.random.Generator) -> Windows:
-        config, truth = self.config, windows.truth
-        luck, zoom, x, y = rng.uniform(-1, 1, 4)
-        is_mirrored = abs(luck) < config.mirror and not truth[..., self.mirrored < 0].any()
-        scale = np.exp(config.zoom * zoom)
-        scales = np.array([-scale if is_mirrored else scale, scale] * 2, np.float32)
-        shifts = 0.5 + config.zoom / 4 * np.array([x, y, x, y], np.float32) - scales / 2
-        sides = [2, 1, 0, 3] if is_mirrored else [0, 1, 2, 3]
-
-        def moved(boxes: Floats) -> Floats:
-            return boxes[..., sides] * scales + shifts
-
-        strips = windows.strips._replace(boxes=moved(windows.strips.boxes))
-        if (spatial := strips.spatial) is not None:
-            parts = moved(spatial[..., :4]), moved(spatial[..., 4:]) - shifts
-            strips = strips._replace(spatial=np.concatenate(parts, axis=-1))
-        if is_mirrored:
-            truth = truth[..., self.mirrored] & (self.mirrored >= 0)
-        return windows._replace(strips=strips, truth=truth)

@@ -21,7 +21,9 @@ from vrdjax.structures import Stretch, Video
 from vrdjax.tasks.relation.config import RelationConfig
 from vrdjax.tasks.relation.data.records import VideoMetadata
 from vrdjax.tasks.relation.head import Found, Request
-from vrdjax.tasks.relation.pairs.examples import Augmentation, LabelledPairs, Windows
+from vrdjax.tasks.relation.pairs.augmentation import Augmentation
+from vrdjax.tasks.relation.pairs.classes import ClassInputs
+from vrdjax.tasks.relation.pairs.examples import UNKNOWN, LabelledPairs, Windows
 from vrdjax.tasks.relation.pairs.model import PairModel
 from vrdjax.tasks.relation.pairs.search import STRIP_STEPS, Search
 from vrdjax.tasks.relation.pairs.strips import Strips, Timeline, has_encoder
@@ -58,13 +60,18 @@ class PairHead:
 
     def __init__(self, config: RelationConfig, metadata: VideoMetadata) -> None:
         self.config, self.metadata = config, metadata
-        self._augmented = Augmentation(config.augment, metadata.vocabulary)
+        self._augmented = Augmentation(config, metadata.vocabulary)
+        self._classes = ClassInputs(config.pairs, metadata)
         self._labelled = weakref.WeakKeyDictionary[Video, dict[Stretch, LabelledPairs]]()
 
     def unused_settings(self) -> dict[str, str]:
         unused = dict.fromkeys(QUERY_SETTINGS, "with the pair head")
         if not has_encoder(self.config, self.metadata):
             unused |= dict.fromkeys(ENCODER_SETTINGS, "with the pair head on boxes alone")
+        if self.config.pairs.classes != "names":
+            unused["augment.names"] = "unless pairs.classes is names"
+        if not self.config.labels.reversed:
+            unused["augment.reverse"] = "without labels.reversed"
         return unused
 
     def build_model(self, dtype: DTypeLike, rngs: nnx.Rngs) -> nnx.Module:
@@ -73,14 +80,14 @@ class PairHead:
     def training_example(self, video: Video, stretch: Stretch, rng: np.random.Generator) -> Windows:
         if video not in self._labelled:
             timeline, vocabulary = (
-                Timeline(video, self.config, self.metadata),
+                Timeline(video, self.config, self.metadata, self._classes(video.tracklets)),
                 self.metadata.vocabulary,
             )
             self._labelled[video] = {
                 s: LabelledPairs(video, s, timeline, vocabulary) for s in video.stretches
             }
         windows = self._labelled[video][stretch].drawn(self.config.pairs.windows_per_clip // 2, rng)
-        return self._augmented(windows, rng)
+        return self._augmented(windows, video.frame_count == 1, rng)
 
     def collate(self, examples: Sequence[Windows], bucket: int) -> Windows:
         """A stretch with no pair has no windows, and is padded with ones that weigh nothing."""
@@ -97,7 +104,10 @@ class PairHead:
     def loss_sums(self, model: PyTree, batch: Windows) -> dict[str, Array]:
         loss = imported(self.config.loss.function) if self.config.loss.function else cross_entropy
         batch = jax.tree.map(lambda x: jax.lax.collapse(x, 0, 2), batch)
-        losses = loss(jax.vmap(model)(batch.strips, batch.seed), batch.truth.astype(jnp.float32))
+        losses = loss(
+            jax.vmap(model)(batch.strips, batch.seed), (batch.truth > 0).astype(jnp.float32)
+        )
+        losses = jnp.where(batch.truth == UNKNOWN, 0, losses)
         return {"class_loss": (losses.sum(axis=-1).mean(axis=(1, 2)) * batch.weight).sum()}
 
     def loss_scales(self, batch: Windows) -> dict[str, Array]:
@@ -107,7 +117,7 @@ class PairHead:
         return Logits(jax.vmap(model)(batch))
 
     def inference_shapes(self, batch: int, bucket: int) -> Strips:
-        timeline = Timeline(Video("", 1, 1, 1), self.config, self.metadata)
+        timeline = Timeline(Video("", 1, 1, 1), self.config, self.metadata, self._classes(()))
         none = timeline.strips(np.empty((0, 2), int), np.empty((0, STRIP_STEPS)))
         shapes: Strips = jax.tree.map(
             lambda x: jax.ShapeDtypeStruct((batch, *x.shape[1:]), x.dtype), none
@@ -118,7 +128,12 @@ class PairHead:
         self, predictor: Predictor[AnyTask], videos: Iterable[Video], request: Request
     ) -> Iterator[tuple[Video, Found]]:
         judge, threads = functools.partial(self._judge, predictor), worker_threads()
-        searches = (Search(video, self.config, self.metadata, request, judge) for video in videos)
+        searches = (
+            Search(
+                video, self._classes(video.tracklets), self.config, self.metadata, request, judge
+            )
+            for video in videos
+        )
         groups = ((search, pairs) for search in searches for pairs in search.groups())
         results = prefetch(
             lambda each: (each[0], each[0].guesses(each[1])), groups, threads, threads
@@ -127,12 +142,14 @@ class PairHead:
             yield search.video, search.found(guesses for _, guesses in own)
 
     def _judge(self, predictor: Predictor[AnyTask], parts: Iterator[Strips]) -> Floats:
-        """In batches of one size, so that the network is compiled once."""
-        each = self.config.data.inference_batch or 4 * backend().inference_budget
-        rows, logits = each * jax.local_device_count(), []
+        """In batches of two sizes at most, so that the network is seldom compiled."""
+        logits = []
         for strips in parts:
-            for start in range(0, len(strips.boxes), rows):
+            count, small = len(strips.boxes), backend().inference_budget * jax.local_device_count()
+            usual = small if count <= 4 * small else 8 * small
+            rows = self.config.data.inference_batch * jax.local_device_count() or usual
+            for start in range(0, count, rows):
                 chosen = np.arange(start, start + rows)
                 batch = jax.tree.map(lambda x, k=chosen: x.take(k, axis=0, mode="clip"), strips)
-                logits.append(predictor(batch).logits[: len(strips.boxes) - start])
+                logits.append(predictor(batch).logits[: count - start])
         return np.concatenate(logits)

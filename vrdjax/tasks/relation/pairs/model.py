@@ -17,6 +17,7 @@ from vrdjax.tasks.relation.batch import Tracklets
 from vrdjax.tasks.relation.config import RelationConfig
 from vrdjax.tasks.relation.data.records import VideoMetadata
 from vrdjax.tasks.relation.encoder import Encoder
+from vrdjax.tasks.relation.pairs.classes import ClassInputs
 from vrdjax.tasks.relation.pairs.features import FEATURE_DIM, pair_features
 from vrdjax.tasks.relation.pairs.strips import Strips, has_encoder
 from vrdjax.tasks.relation.words import shared_words, words_of
@@ -52,11 +53,12 @@ class PairModel(nnx.Module):
         self.predicates, self.depth = vocabulary.predicates, pairs.layers
         self.rates = pairs.input_dropout, pairs.encoder_dropout, pairs.dropout
         dim, linear = pairs.dim, functools.partial(nnx.Linear, dtype=dtype, rngs=rngs)
+        classes = ClassInputs(pairs, metadata).dim
         if has_encoder(config, metadata):
-            self.encoder = Encoder(config.model, metadata, dtype=dtype, rngs=rngs)
+            self.encoder = Encoder(config.model, metadata, classes, dtype=dtype, rngs=rngs)
             self.objects = linear(4 * config.model.dim, dim)
         self.geometry = linear(FEATURE_DIM + 1, dim)
-        self.classes = nnx.Param(0.5 * jax.random.normal(rngs(), (2, len(vocabulary.classes), dim)))
+        self.classes = nnx.Param(0.5 * jax.random.normal(rngs(), (2, classes, dim)))
         self.blocks = stacked(lambda rngs: Block(dim, dtype=dtype, rngs=rngs), pairs.layers, rngs)
         self.norm = nnx.LayerNorm(dim, dtype=dtype, rngs=rngs)
         small = nnx.initializers.normal(0.1 * dim**-0.5)

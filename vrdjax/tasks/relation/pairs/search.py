@@ -17,6 +17,7 @@ from vrdjax.structures import Relation, Video
 from vrdjax.tasks.relation.config import RelationConfig
 from vrdjax.tasks.relation.data.records import VideoMetadata
 from vrdjax.tasks.relation.head import Found, Request
+from vrdjax.tasks.relation.pairs.recipes import recipe_for
 from vrdjax.tasks.relation.pairs.spans import Curves, best_spans
 from vrdjax.tasks.relation.pairs.strips import Strips, Timeline
 
@@ -53,19 +54,20 @@ class Search:
     def __init__(
         self,
         video: Video,
+        classes: Floats,
         config: RelationConfig,
         metadata: VideoMetadata,
         request: Request,
         judge: Callable[[Iterator[Strips]], Floats],
     ) -> None:
         self.video, self.request, self.judge = video, request, judge
-        self.config, self.timing, self.names = (
-            config.inference,
-            metadata.timing,
-            metadata.vocabulary.predicates,
-        )
-        self.timeline = Timeline(video, config, metadata)
-        self.wanted = np.flatnonzero([name in request.predicates for name in self.names])
+        self.config, self.timing = config.inference, metadata.timing
+        self.names, trained = sorted(request.predicates), metadata.vocabulary.predicates
+        self.timeline = Timeline(video, config, metadata, classes)
+        self.recipes = [recipe_for(name, trained) for name in self.names]
+        self.is_composed = np.array([name not in trained for name in self.names], bool)
+        self.first_parts = np.array([each.parts[0] for each in self.recipes], int)
+        self.is_symmetric = np.array([config.labels.converse.get(n) == n for n in self.names], bool)
         briefest = min(self.timing.shortest) if self.timing else 0
         self.step = self.config.step or float(np.clip(briefest / 2, *STEP_LIMITS))
         self.step_frames = max(self.step * self.timeline.fps, 1)
@@ -102,30 +104,30 @@ class Search:
 
     def guesses(self, pairs: Integers) -> tuple[Guesses, Guesses]:
         """A group's events; and its best guesses for the challenge, if they are wanted."""
-        if not (len(pairs) and len(self.wanted)):
+        if not (len(pairs) and self.names):
             return NOTHING, NOTHING
         steps = self._steps(pairs)
         strips = -(-steps // STRIP_STEPS)
         starts = (np.cumsum(strips) - strips) * STRIP_STEPS
         logits = self.judge(self._strips(pairs, strips))
-        logits = logits.reshape(-1, *logits.shape[2:])
+        logits = self._wanted(logits.reshape(-1, *logits.shape[2:]), starts)
 
         begin, end = self.timeline.shared(pairs)
-        peaks = sigmoid(np.maximum.reduceat(logits, starts)[..., self.wanted])
+        peaks = sigmoid(np.maximum.reduceat(logits, starts))
         trust = self.scores[pairs].prod(axis=1) ** self.config.score_power
         trust *= np.sqrt((end - begin) / self.video.frame_count)
         is_open, count = peaks >= self.request.threshold, self.config.relations_per_video
         if self.request.ranks:
             promise = (peaks * trust[:, None, None]).ravel()
             is_open.flat[np.argsort(-promise, kind="stable")[: 2 * count]] = True
-        pair, role, column = np.nonzero(is_open)
-        predicate, lengths = self.wanted[column], steps[pair]
+        pair, role, predicate = np.nonzero(is_open & (peaks > 0))
+        lengths = steps[pair]
         rows = np.repeat(starts[pair], lengths) + _counting(lengths)
         curves = Curves(
             logits[rows, np.repeat(role, lengths), np.repeat(predicate, lengths)], lengths
         )
 
-        reach, shortest = self._in_steps(predicate, lengths)
+        reach, shortest = self._in_steps(self.first_parts[predicate], lengths)
         curves = Curves(sigmoid(curves.smoothed(reach).values), lengths)
         rounds = []
         for spans in itertools.islice(
@@ -163,6 +165,21 @@ class Search:
             events.append(more)
             ranking = Guesses.best_of([ranking, ranked], self.config.relations_per_video)
         return Found(self._relations(Guesses.best_of(events)), self._relations(ranking))
+
+    def _wanted(self, logits: Floats, starts: Integers) -> Floats:
+        """[step, role, wanted predicate]. A symmetric one goes to the role that it suits more."""
+        wanted = logits.take(self.first_parts, axis=-1)
+        for column in np.flatnonzero(self.is_composed):
+            wanted[..., column] = self.recipes[column].logits(logits)
+        if self.is_symmetric.any():
+            both = wanted[..., self.is_symmetric]
+            totals = np.add.reduceat(both, starts)
+            subject = np.repeat(totals.argmax(axis=1), np.diff(starts, append=len(both)), axis=0)
+            is_subject = subject[:, None] == np.arange(2)[:, None]
+            wanted[..., self.is_symmetric] = np.where(
+                is_subject, both.mean(axis=1, keepdims=True), -np.inf
+            )
+        return wanted
 
     def _steps(self, pairs: Integers) -> Integers:
         begin, end = self.timeline.shared(pairs)

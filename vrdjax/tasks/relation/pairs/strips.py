@@ -7,7 +7,6 @@ from jaxtyping import Float
 
 from vrdjax.geometry import Floats, Integers
 from vrdjax.structures import Video
-from vrdjax.tasks.relation.batch import class_probabilities
 from vrdjax.tasks.relation.config import RelationConfig
 from vrdjax.tasks.relation.data.records import VideoMetadata
 from vrdjax.tasks.relation.pairs.features import TIME
@@ -28,9 +27,11 @@ def has_encoder(config: RelationConfig, metadata: VideoMetadata) -> bool:
 
 
 class Timeline:
-    """A video's tracklets, to be read at any time between frames."""
+    """A video's tracklets, to be read at any time between frames. `classes` has a row for each."""
 
-    def __init__(self, video: Video, config: RelationConfig, metadata: VideoMetadata) -> None:
+    def __init__(
+        self, video: Video, config: RelationConfig, metadata: VideoMetadata, classes: Floats
+    ) -> None:
         self.config, self.metadata, self.tracklets = config, metadata, video.tracklets
         self.fps, self.aspect = config.pairs.fixed_fps or video.fps, video.width / video.height
         self.spans = np.array([each.span for each in video.tracklets], int).reshape(-1, 2)
@@ -38,7 +39,7 @@ class Timeline:
         boxes = [*(each.boxes for each in video.tracklets), np.zeros((1, 4))]
         self._boxes = np.concatenate(boxes, dtype=np.float32)
         self._boxes /= np.tile(np.array([video.width, video.height], np.float32), 2)
-        self._classes = class_probabilities(video.tracklets, metadata.vocabulary)
+        self._classes = classes
 
     def shared(self, pairs: Integers) -> tuple[Integers, Integers]:
         """The first and the end of the frames in which both of each pair are seen."""

@@ -33,6 +33,9 @@ from vrdjax.training.task import AnyTask
 LONGEST_WHOLE = 200.0  # seconds; VidOR's longest video has 180
 PAIR_SETTINGS = (
     "pairs.",
+    "labels.",
+    "augment.reverse",
+    "augment.names",
     "inference.step",
     "inference.smoothing",
     "inference.spans",

@@ -32,7 +32,7 @@ class TrackletTransformer(nnx.Module):
         self, config: ModelConfig, metadata: VideoMetadata, *, dtype: DTypeLike, rngs: nnx.Rngs
     ) -> None:
         classes, predicates = len(metadata.vocabulary.classes), len(metadata.vocabulary.predicates)
-        self.encoder = Encoder(config, metadata, dtype=dtype, rngs=rngs)
+        self.encoder = Encoder(config, metadata, classes, dtype=dtype, rngs=rngs)
         self.decoder = Decoder(config, dtype=dtype, rngs=rngs)
         inputs = config.dim + ROLES * self.encoder.word_dim
         self.classifier = MLP(inputs, config.hidden_dim, predicates + 1, dtype=dtype, rngs=rngs)
