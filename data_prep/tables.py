@@ -2,16 +2,19 @@
 
 import dataclasses
 import hashlib
+import itertools
 from collections import Counter, defaultdict
 
+from vrdjax import limits
 from vrdjax.errors import InputError, located
 from vrdjax.io.files import PathLike
 from vrdjax.progress import note
 from vrdjax.records.splits import SYNONYMS
-from vrdjax.structures import DEFAULT_FPS, Video, usual_spellings
+from vrdjax.structures import DEFAULT_FPS, Track, Video, usual_spellings
 from vrdjax.tasks.relation.data.assignment import assign
 from vrdjax.tasks.relation.data.table_reading import Row, row_relations, rows_by_video
 from vrdjax.tasks.relation.data.writing import write_records
+from vrdjax.tracks.checks import own_id
 from vrdjax.tracks.class_names import ClassNames
 from vrdjax.tracks.forms import TrackSource
 from vrdjax.tracks.options import ScoreScale, TrackOptions
@@ -30,7 +33,7 @@ def prepare(
     category: str | None = None,
     class_names: ClassNames | None = None,
     scores: ScoreScale | None = None,
-    max_gap: float = LONGEST_GAP,
+    max_gap: float | None = None,
 ) -> dict[str, int]:
     """A video that has any label is taken to have all of them. One with none is left out."""
     source = TrackSource(tracklets, TrackOptions(category, class_names, scores))
@@ -43,6 +46,9 @@ def prepare(
     tracks = {video_id: source.tracks(video_id, (size[0], size[1])) for video_id in rows}
     names = Counter(track.category for each in tracks.values() for track in each)
     usual = usual_spellings(names + Counter(r.cells["predicate"] for v in rows.values() for r in v))
+
+    if max_gap is None:
+        max_gap = 0 if _end_at_gaps(rows, tracks, LONGEST_GAP * fps) else LONGEST_GAP
 
     videos, trimmed = {}, 0
     for video_id, own in rows.items():
@@ -62,7 +68,38 @@ def prepare(
         note(f"{trimmed} relations were cut to the frames in which both objects have boxes")
     with located(relations):
         splits = {k: [videos[each] for each in ids] for k, ids in _splits(rows).items()}
-    return write_records(out, splits, lambda video: (video, 0), 0, TrackFilter(), source="tables")
+    return write_records(
+        out,
+        splits,
+        lambda video: (video, 0),
+        0,
+        TrackFilter(max_gap=min(max_gap, limits.FRAMES)),
+        source="tables",
+    )
+
+
+def _end_at_gaps(
+    rows: dict[str, list[Row]], tracks: dict[str, list[Track]], longest: float
+) -> bool:
+    """Whether labels stop while an object is hidden, more often than they go on."""
+    stopped = bridged = 0
+    for video_id, own in rows.items():
+        gaps = defaultdict(list)
+        for track in tracks[video_id]:
+            for before, after in itertools.pairwise(track.pieces(0)):
+                if after.frames[0] - before.frames[-1] <= longest:
+                    gaps[track.id].append((int(before.frames[-1]) + 1, int(after.frames[0])))
+        for _, cells in own:
+            begin, end = own_id(cells["begin_frame"]), own_id(cells["end_frame"])
+            if isinstance(begin, int) and isinstance(end, int):
+                for first, last in (
+                    gaps[own_id(cells["subject_id"])] + gaps[own_id(cells["object_id"])]
+                ):
+                    stopped += end == first
+                    bridged += begin < first and last < end
+    if stopped > bridged:
+        note(f"labels stop at {stopped} gaps in tracks and cross {bridged}, so no gap is filled")
+    return stopped > bridged
 
 
 def _splits(rows: dict[str, list[Row]]) -> dict[str, list[str]]:

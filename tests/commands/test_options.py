@@ -28,7 +28,9 @@ VALUES = {
     "--glove": "glove.txt", "--protocol": "v2", "--graph": "coco", "--features": "nowhere",
     "--frames": "2", "--count": "3", "--appearance-dim": "3", "--seed": "1", "--task": "object",
     "--compare": "found.json", "--json": "out/scores.json", "--reid": "nowhere",
-    "--model": "nowhere",
+    "--model": "nowhere", "--subset": "novel", "--relations": "few.csv", "--rate": "1",
+    "--report": "out/page.html", "--tracks-out": "out/tracks.json", "--num-processes": "2",
+    "--process-id": "1",
     "--annotated-tracks": None, "--only-predicted": None, "--diagnose": None,
 }  # fmt: skip
 ELSEWHERE = {"--help", "--out", "--predictions", "--allow-code"}

@@ -1,8 +1,12 @@
+from unittest import mock
+
+import numpy as np
 import pytest
 from PIL import Image
 
 import vrdjax
-from tests.support import moving_square, save
+from tests.support import NETWORKS, moving_square, save
+from vrdjax.frontend import flax_detector
 from vrdjax.frontend.pipeline import load_detector
 from vrdjax.geometry import iou
 from vrdjax.io.video import VideoFrames
@@ -11,7 +15,6 @@ from vrdjax.tasks.relation.data.annotations import Annotations
 
 @pytest.mark.long
 def test_detr_finds_the_seven_aircraft(vidvrd_zip):
-    pytest.importorskip("transformers", reason="`make extras` installs the detector")
     video, source = (
         VideoFrames(vidvrd_zip.parent / "frames" / "ILSVRC2015_val_00007010"),
         Annotations(vidvrd_zip),
@@ -46,3 +49,37 @@ def test_other_families_of_detector_run(tmp_path, family):
     assert len(found.boxes) == len(found.appearance) == len(found.scores) >= 100
     assert set(found.categories) <= {"dog", "cat"}
     assert 1 < found.boxes[:, 2].max() <= 96
+
+
+def test_a_tiny_detr_equals_transformers():
+    arrays = list(np.load(NETWORKS / "detr" / "truth.npz").values())
+    for pixels, expected in zip(arrays[::2], arrays[1::2], strict=True):
+        assert expected.std(axis=0).mean() > 0.002
+        np.testing.assert_allclose(
+            outputs(NETWORKS / "detr", pixels, "float32"), expected, atol=1e-5
+        )
+
+
+@pytest.mark.long
+def test_the_published_detr_equals_transformers(vidvrd_zip):
+    """In bfloat16, sure boxes stay within two pixels."""
+    transformers = pytest.importorskip("transformers", reason="`make extras` installs it")
+    from tests.nn.pretrained.make_samples import detected
+
+    name, frames = (
+        vrdjax.FrontEnd.detector,
+        vidvrd_zip.parent / "frames" / "ILSVRC2015_val_00007010",
+    )
+    pixels = np.asarray(next(VideoFrames(frames).frames())[1].resize((852, 480)))
+    expected = detected(
+        transformers.AutoModelForObjectDetection.from_pretrained(name), pixels, name
+    )
+    np.testing.assert_allclose(outputs(name, pixels, "float32"), expected, atol=2e-3)
+    errors = (outputs(name, pixels, "bfloat16") - expected)[expected[:, 4:].max(axis=1) > 0.9, :4]
+    assert np.abs(errors * [852, 480, 852, 480]).max() < 2
+
+
+def outputs(name, pixels, dtype):
+    with mock.patch("vrdjax.frontend.flax_detector.product_dtype", lambda: dtype):
+        network = flax_detector.load(str(name), min(pixels.shape[:2]))
+    return np.hstack(network([Image.fromarray(pixels)])[0][:2])

@@ -14,7 +14,7 @@ from vrdjax.errors import InputError, refuse_options
 from vrdjax.frontend.detector import load_detector
 from vrdjax.frontend.pipeline import FrontEnd
 from vrdjax.frontend.store import TrackStore
-from vrdjax.io.arguments import call_with, checked_arguments
+from vrdjax.io.arguments import checked_arguments
 from vrdjax.io.files import PathLike, is_remote, require_not_input, require_suffix, suffix_of
 from vrdjax.io.json_files import Json
 from vrdjax.io.media import each_video, media_files
@@ -22,7 +22,6 @@ from vrdjax.io.video import VideoFrames
 from vrdjax.progress import note, progress
 from vrdjax.structures import Relation, Video
 from vrdjax.tasks.relation import head
-from vrdjax.tasks.relation.inputs import read_videos
 from vrdjax.tasks.relation.pipeline import SUFFIXES, RelationPipeline, is_challenge
 from vrdjax.tracks.forms import TrackSource, require_writable, save_tracklets
 from vrdjax.training.task import Written
@@ -202,9 +201,8 @@ class _Job:
                 video = (frames.as_annotated(stated) if stated else frames).header()
                 yield each, dataclasses.replace(video, id=each)
 
-        arguments = self.tracklets, self.model.vocabulary, headers
-        videos: Iterator[Video] = call_with(read_videos, "with tracklets", self.reading, *arguments)
-        return videos
+        assert self.tracklets
+        return self.model.read_tracks(self.tracklets, self.reading, headers)
 
     def frames(self, video: Video) -> VideoFrames:
         return VideoFrames(self.files[video.id], self.fps).as_annotated(video)

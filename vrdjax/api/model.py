@@ -17,7 +17,7 @@ from vrdjax.io.json_files import Json
 from vrdjax.records.folder import Records
 from vrdjax.structures import Relation, Video, Vocabulary
 from vrdjax.tasks import code_named, make_task
-from vrdjax.tasks.relation.inputs import read_videos, typed_video
+from vrdjax.tasks.relation.inputs import HeadersOf, read_videos, typed_video
 from vrdjax.tracks.in_memory import InMemory
 from vrdjax.training.config import Settings, editable, overridden, require_used
 from vrdjax.training.distributed import start_runtime
@@ -109,7 +109,15 @@ class Model:
         If the file does not say, give `fps`; `category`, `class_names` or `npy_classes`; and
         `scores="percent"` or `"logit"`. A gap of over `max_gap` seconds ends a tracklet.
         """
-        return call_with(read_videos, "with tracklets", options, tracklets, self.vocabulary, None)
+        return self.read_tracks(tracklets, options)
+
+    def read_tracks(
+        self, tracklets: PathLike | InMemory, options: Json, headers_of: HeadersOf | None = None
+    ) -> Iterator[Video]:
+        arguments = tracklets, self.vocabulary, headers_of
+        if options.get("max_gap") is None:
+            options = options | {"max_gap": self.metadata.track_filter.max_gap}
+        return call_with(read_videos, "with tracklets", options, *arguments)
 
     @checked_arguments
     def classify(self, videos: PathLike) -> Iterator[tuple[Any, dict[str, float]]]:

@@ -1,5 +1,6 @@
 """deepSORT (Wojke et al., 2017), vectorised over tracks. It works without appearance too."""
 
+import bisect
 import dataclasses
 from collections import Counter
 from collections.abc import Iterable
@@ -76,7 +77,10 @@ class Paths(NamedTuple):
 
 
 class DeepSort:
-    def __init__(self, settings: TrackerSettings) -> None:
+    """With `only_sure`, a track is kept only if its detections could start one on average."""
+
+    def __init__(self, settings: TrackerSettings, only_sure: bool = False) -> None:
+        self.only_sure, self._updates = only_sure, list[int]()
         usual = settings.min_detections or USUAL_DETECTIONS
         self.settings, self.frame = dataclasses.replace(settings, min_detections=usual), -1
         self.min_detections = usual
@@ -92,6 +96,7 @@ class DeepSort:
     def update(self, detections: Detections, motion: Motion | None = None) -> None:
         """`motion` is that of the pictures since the last update."""
         previous, self.frame = self.frame, detections.frame
+        self._updates.append(self.frame)
         is_live = self._last_seen >= (previous + 1 if motion else self.frame) - self.max_age
         if not is_live.all():
             self._keep(is_live)
@@ -139,7 +144,7 @@ class DeepSort:
         """Why detections are in no track, if any are."""
         wording = {
             "min_score": "score under --min-score",
-            "min_start_score": "join no track, and score too low to start one at --min-start-score",
+            "min_start_score": "join no track, or one that scores under --min-start-score",
             "min_detections": "are in tracks shorter than --min-detections",
         }
         parts = [
@@ -230,12 +235,21 @@ class DeepSort:
             new = features[:, None].repeat(self.settings.gallery, axis=1)
             self._galleries = new if self._galleries is None else np.vstack([self._galleries, new])
 
+    def _sureness(self, history: History) -> float:
+        """Its mean score, with each time that it was looked for and missed as half a zero."""
+        first, last = (bisect.bisect(self._updates, history.frames[k]) for k in (0, -1))
+        return 2 * history.total_score / (len(history.frames) + last - first + 1)
+
     def _keep(self, is_live: np.ndarray) -> None:
         for history, lives in zip(self._histories, is_live, strict=True):
-            if not lives and len(history.frames) >= self.min_detections:
-                self._finished.append(history.tracklet(len(self._finished) + 1))
-            elif not lives:
+            if lives:
+                continue
+            if len(history.frames) < self.min_detections:
                 self._unused["min_detections"] += len(history.frames)
+            elif self.only_sure and self._sureness(history) < self.settings.min_start_score:
+                self._unused["min_start_score"] += len(history.frames)
+            else:
+                self._finished.append(history.tracklet(len(self._finished) + 1))
         self._histories = [
             each for each, lives in zip(self._histories, is_live, strict=True) if lives
         ]

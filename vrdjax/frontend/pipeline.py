@@ -53,7 +53,7 @@ class FrontEnd(Options):
             usual = settings.min_detections or SPARSE_DETECTIONS
             age = self.tracker.max_age or math.ceil(video.fps)
             settings = dataclasses.replace(settings, min_detections=usual, max_age=age)
-        tracker, cuts = DeepSort(settings), []
+        tracker, cuts = DeepSort(settings, only_sure=True), []
 
         def frames() -> Iterator[None]:
             for keyframe, detections in self._detected(video, embed):

@@ -25,6 +25,7 @@ class TrackFilter:
     min_detections: int = 1
     min_score: float = 0.0
     best: int = limits.TRACKLETS
+    max_gap: float = LONGEST_GAP  # seconds of a gap that are filled, as they were for training
 
     def __call__(self, tracks: Iterable[Named]) -> list[Named]:
         """The best of those that are good enough, in their given order."""

@@ -28,6 +28,17 @@ def outputs(model, inputs):
     return found.transpose(0, 2, 3, 1) if found.ndim == 4 else found
 
 
+def detected(model, pixels, name):
+    """[query, 4 + class]: boxes, and probabilities."""
+    settings = json.loads(
+        pathlib.Path(hf.utils.cached_file(name, "preprocessor_config.json")).read_text()
+    )
+    inputs = torch.as_tensor((pixels / 255 - settings["image_mean"]) / settings["image_std"])
+    with torch.no_grad():
+        found = model.eval()(inputs.float().permute(2, 0, 1)[None])
+    return torch.cat([found.pred_boxes, found.logits.softmax(-1)[..., :-1]], -1)[0].numpy()
+
+
 def pictures(size):
     return np.random.default_rng(0).normal(size=(2, *size, 3)).astype(np.float32)
 
@@ -49,9 +60,27 @@ def write(name, model):
         pixels = {"image_mean": [0.5] * 3, "image_std": [0.25] * 3}
         (folder / "preprocessor_config.json").write_text(json.dumps(pixels))
         inputs = [pictures(size) for size in SIZES]
+    if name == "detr":
+        sizes = (64, 96, 3), (75, 50, 3)
+        inputs = [np.random.default_rng(0).integers(4, size=k, dtype=np.uint8) * 80 for k in sizes]
+    found = [detected(model, x, folder) if name == "detr" else outputs(model, x) for x in inputs]
     np.savez_compressed(
-        folder / "truth.npz", *[a for each in inputs for a in (each, outputs(model, each))]
+        folder / "truth.npz", *[a for pair in zip(inputs, found, strict=True) for a in pair]
     )
+
+
+def detr():
+    backbone = hf.ResNetConfig(
+        embedding_size=4, hidden_sizes=[8] * 4, depths=[1] * 4, out_indices=[4]
+    )
+    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 12}
+    both = {
+        f"{side}_{name}": size for side in ("encoder", "decoder") for name, size in sizes.items()
+    }
+    config = hf.DetrConfig(
+        backbone_config=backbone, d_model=16, num_queries=5, num_labels=3, init_std=0.3, **both
+    )
+    return hf.DetrForObjectDetection(config)
 
 
 if __name__ == "__main__":
@@ -62,3 +91,4 @@ if __name__ == "__main__":
     write("resnet-basic", hf.ResNetModel(hf.ResNetConfig(**STAGES, layer_type="basic")))
     text = hf.BertConfig(**TINY, intermediate_size=12, vocab_size=17, max_position_embeddings=32)
     write("bert", hf.BertForMaskedLM(text))
+    write("detr", detr())

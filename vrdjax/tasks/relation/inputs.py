@@ -3,6 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 
@@ -21,11 +22,13 @@ from vrdjax.tracks.in_memory import InMemory
 from vrdjax.tracks.options import NpyClasses, ScoreScale, TrackOptions
 from vrdjax.tracks.selection import LONGEST_GAP, filled, require_appearance
 
+HeadersOf: TypeAlias = Callable[[TrackSource], Iterable[tuple[str, Video | None]]]
+
 
 def read_videos(
     tracklets: PathLike | InMemory,
     vocabulary: Vocabulary,
-    headers_of: Callable[[TrackSource], Iterable[tuple[str, Video | None]]] | None = None,
+    headers_of: HeadersOf | None = None,
     /,
     annotations: Paths | None = None,
     size: tuple[int, int] | None = None,

@@ -14,7 +14,7 @@ SEEDS = range(3)
 THRESHOLD = 0.1
 
 
-@pytest.fixture(scope="module", params=["vidvrd-boxes"])
+@pytest.fixture(scope="module", params=["everyday", "vidvrd-boxes"])
 def model(request):
     return vrdjax.load(request.param)
 
