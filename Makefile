@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/vrdjax demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-long: $(INSTALLED)
 	$(BIN)/pytest -m long

@@ -1,11 +1,13 @@
 """The other tasks' networks in PyTorch, as a competent user would write them.
 
-The pretrained ones are `transformers`' own. The peer does less than vrdjax: it has no augmentation,
-part branches, pair losses, difference stream or temporal head.
+The pretrained ones are those of `transformers`, channels last. Like ours, they have no dropout, and
+the text encoder's last layer answers for one token. The peer does less than vrdjax: it has no
+augmentation, part branches, pair losses, difference stream or temporal head.
 """
 
 import os
 import re
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -13,7 +15,8 @@ import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 
-from benchmarks.tasks import CLASSES, generated, rate
+from benchmarks.processes import seconds
+from benchmarks.tasks import CLASSES, generated
 
 
 def pretrained(config: Any, shape: Any) -> nn.Module:
@@ -24,7 +27,10 @@ def pretrained(config: Any, shape: Any) -> nn.Module:
                 layer.stride = (config.last_stride,) * 2
     else:
         model = transformers.AutoModel.from_pretrained(
-            config.pretrained, num_hidden_layers=shape.num_hidden_layers
+            config.pretrained,
+            num_hidden_layers=shape.num_hidden_layers,
+            hidden_dropout_prob=0.0,
+            attention_probs_dropout_prob=0.0,
         )
     for name, weight in model.named_parameters():
         layer = re.search(r"(?:layers?|stages)\.(\d+)", name)
@@ -79,8 +85,17 @@ class ClipBert(Pictures):
         )
         sizes = *clips.shape[:2], words.shape[1], -1, -1
         x = torch.cat([text[:, None].expand(sizes), visual[:, :, None].expand(sizes)], dim=3)
-        summaries = self.text.encoder(x.flatten(0, 2)).last_hidden_state[:, 0]
-        return self.classifier(summaries).view(sizes[:3]).logsumexp(1)
+        return self.classifier(self.summaries(x.flatten(0, 2))).view(sizes[:3]).logsumexp(1)
+
+    def summaries(self, x: Tensor) -> Tensor:
+        *layers, last = self.text.encoder.layer
+        for layer in layers:
+            x = layer(x)
+        own = last.attention.self
+        parts = own.query(x[:, :1]), own.key(x), own.value(x)
+        by_head = (y.unflatten(2, (own.num_attention_heads, -1)).transpose(1, 2) for y in parts)
+        mixed = functional.scaled_dot_product_attention(*by_head).flatten(1)
+        return last.feed_forward_chunk(last.attention.output(mixed, x[:, 0]))
 
 
 class GraphBlock(nn.Module):
@@ -140,7 +155,7 @@ class Skeletons(nn.Module):
         return self.classifier(peaks.unflatten(0, joints.shape[:2]).mean(1))
 
 
-def measure(config: str, batch_size: int | None) -> list[float]:
+def trial(config: str, batch_size: int | None, compiled: bool) -> Callable[[], list[float]]:
     os.environ["JAX_PLATFORMS"] = "cpu"
     device = "cuda" if torch.cuda.is_available() else "cpu"
     task, batch = generated(config, batch_size)
@@ -154,7 +169,9 @@ def measure(config: str, batch_size: int | None) -> list[float]:
         with precision:
             model.eval()(*inputs).cpu()
 
-    predicts = rate(predict, len(labels))
+    predict()  # which gives the lazy layers their sizes
+    if compiled:
+        model.compile()
     learnt = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(learnt, 1e-5, fused=True)
 
@@ -167,4 +184,4 @@ def measure(config: str, batch_size: int | None) -> list[float]:
         optimizer.step()
         loss.item()
 
-    return [rate(train, len(labels)), predicts]
+    return lambda: [len(labels) / seconds(each) for each in (train, predict)]

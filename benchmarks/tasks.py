@@ -1,10 +1,9 @@
 """A training step and a prediction of each other task, beside its networks in PyTorch."""
 
-import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from benchmarks.processes import call
+from benchmarks.processes import in_turns, print_ratio, seconds
 
 # Each config, and its batch on a CPU. An accelerator takes the config's own.
 CONFIGS = {
@@ -21,17 +20,14 @@ CONFIGS = {
 CLASSES = [str(number) for number in range(155)]
 
 
-def compare(configs: Iterable[str], on_cpu: bool) -> None:
+def compare(configs: Iterable[str], on_cpu: bool, compiled: bool) -> None:
     for config in configs:
-        ours, theirs = (
-            call(module, "measure", config, CONFIGS[config] if on_cpu else None)
-            for module in (__name__, "benchmarks.task_peers")
-        )
-        rates = (
-            f"{name} {a:.1f}/s, PyTorch {b:.1f}, {a / b:.1f} x"
-            for name, a, b in zip(("training", "prediction"), ours, theirs, strict=True)
-        )
-        print(f"{config}: {'; '.join(rates)}", flush=True)
+        size = CONFIGS[config] if on_cpu else None
+        peers = [("benchmarks.task_peers", "trial", config, size, v) for v in {False, compiled}]
+        results = in_turns((__name__, "trial", config, size), *peers)
+        for column, name in enumerate(("training", "prediction")):
+            ours, *theirs = (max(row[column] for row in each) for each in results)
+            print_ratio(f"{config}, {name}", ours, theirs)
 
 
 def generated(config: str, batch_size: int | None) -> tuple[Any, Any]:
@@ -77,17 +73,8 @@ def generated(config: str, batch_size: int | None) -> tuple[Any, Any]:
     )
 
 
-def rate(function: Callable[[], object], count: int) -> float:
-    """The best of at least two calls, and of two seconds' worth, after one to warm up."""
-    times: list[float] = []
-    while len(times) < 3 or sum(times[1:]) < 2:
-        start = time.perf_counter()
-        function()
-        times.append(time.perf_counter() - start)
-    return count / min(times[1:])
-
-
-def measure(config: str, batch_size: int | None) -> list[float]:
+def trial(config: str, batch_size: int | None) -> Callable[[], list[float]]:
+    """Examples a second, in training and in prediction."""
     import jax
 
     from vrdjax.training import distributed
@@ -110,6 +97,5 @@ def measure(config: str, batch_size: int | None) -> list[float]:
     state = blank_state(task, abstract)._replace(weights=weights)
     step = make_step(task, abstract, distributed.make_mesh(jax.devices()[:1]))
     step = step.lower(state, batch).compile()
-    trains = rate(train, len(batch.seeds))
     infer = jax.jit(lambda weights, inputs: task.infer(abstract(weights), inputs))
-    return [trains, rate(predict, len(batch.seeds))]
+    return lambda: [len(batch.seeds) / seconds(each) for each in (train, predict)]

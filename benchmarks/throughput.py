@@ -18,14 +18,19 @@ def rate(videos: Callable[[], Iterable[int]]) -> float:
 def hardware() -> str:
     import jax
 
-    return f"{jax.devices()[0].device_kind}, {os.cpu_count()} cores, jax {jax.__version__}"
+    from vrdjax.backend import product_dtype
+
+    device = jax.devices()[0].device_kind
+    return f"{device}, {os.cpu_count()} cores, products in {product_dtype()}, jax {jax.__version__}"
 
 
-def our_prediction(model: str, records: str) -> list[float]:
-    """The first pass, which compiles, and the second."""
+def our_prediction(model: str, records: str) -> Callable[[], float]:
+    """The first pass compiles."""
     vrdjax.tune_process(reuse_memory=False)
     loaded = vrdjax.load(model)
-    return [rate(lambda: (1 for _ in loaded.predict_records(records, "train"))) for _ in range(2)]
+    return lambda: rate(
+        lambda: (1 for _ in loaded.predict_records(records, "train", challenge=True))
+    )
 
 
 def _baseline(export: str, compiled: bool) -> tuple[Any, Any, str]:
@@ -46,8 +51,8 @@ def _baseline(export: str, compiled: bool) -> tuple[Any, Any, str]:
     return task, model, device
 
 
-def baseline_training(export: str, records: str, steps: int, compiled: bool) -> float:
-    """On the first `steps` of our own batches, already in memory and after a pass to warm up."""
+def baseline_training(export: str, records: str, steps: int, compiled: bool) -> Callable[[], float]:
+    """On the first `steps` of our own batches, already in memory. The first pass compiles."""
     task, model, device = _baseline(export, compiled)
     import torch
 
@@ -73,12 +78,11 @@ def baseline_training(export: str, records: str, steps: int, compiled: bool) -> 
 
     for step in range(steps):
         batches(step)
-    rate(lambda: train(1 if device == "cpu" else min(steps, 20)))
-    return rate(lambda: train(steps))
+    return lambda: rate(lambda: train(steps))
 
 
-def baseline_prediction(export: str, records: str, compiled: bool) -> float:
-    """With our reader and our batches of like sizes, after a pass to warm up."""
+def baseline_prediction(export: str, records: str, compiled: bool) -> Callable[[], float]:
+    """With our reader and our batches of like sizes. The first pass compiles."""
     task, model, device = _baseline(export, compiled)
     import torch
 
@@ -106,5 +110,4 @@ def baseline_prediction(export: str, records: str, compiled: bool) -> float:
             for video, triplets in zip(videos, found, strict=True):
                 yield len([[relation(video, *each) for each in triplets]])
 
-    rate(lambda: predict("train[:1]" if device == "cpu" else "train[:256]"))
-    return rate(lambda: predict("train"))
+    return lambda: rate(lambda: predict("train"))

@@ -68,6 +68,7 @@ def get_config() -> ConfigDict:
     labels.merge = {name: tuple(each.split()) for name, each in (MERGE | GEOMETRY | VERBS).items()}
     labels.unknown = {name: tuple(each.split()) for name, each in UNKNOWN.items()}
     labels.on_request = (*GEOMETRY, "any_*")
+    labels.measure_geometry = True
     labels.attached = (
         "hold",
         "carry",

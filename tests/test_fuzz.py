@@ -73,7 +73,7 @@ def test_tracklets(tmp_path):
     entry = track(frames=[0, 3], appearance=[[1, 2], [3, 4]], class_probabilities={"dog": 0.5})
     path = save(tmp_path / "tracks.json", {"clip": [entry]})
     vocabulary = Vocabulary(("dog",), ())
-    assert refusals(path, lambda: list(read_videos(path, vocabulary, None, (320, 240)))) > 200
+    assert refusals(path, lambda: list(read_videos(path, vocabulary, size=(320, 240)))) > 200
 
 
 @pytest.mark.parametrize(

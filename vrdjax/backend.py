@@ -15,6 +15,7 @@ class Backend(NamedTuple):
     inference_items: int
     inference_budget: int
     has_fast_scatter: bool = False
+    uses_winograd: bool = False  # ours, where the backend's own convolution does not
     # A loop over layers compiles in half the time. But it copies each layer's weights, activations
     # and gradients in or out of a stack, and on a GPU those copies are nearly half of all kernels.
     unrolls_layers: bool = False
@@ -23,7 +24,7 @@ class Backend(NamedTuple):
 
 
 BACKENDS = {
-    "cpu": Backend("float32", True, 8, 32, has_fast_scatter=True),
+    "cpu": Backend("float32", True, 8, 32, has_fast_scatter=True, uses_winograd=True),
     "tpu": Backend("bfloat16", False, 32, 1024),
     "gpu": Backend(
         "bfloat16",

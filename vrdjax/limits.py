@@ -9,6 +9,7 @@ FREQUENCIES = 100_000_000  # classes x classes x predicates; VidOR needs 320,000
 JOINTS = 1_024  # in a skeleton; NTU RGB+D has 25
 PIXELS = 1_000_000  # the magnitude of a coordinate
 VIDEO_BYTES = 1 << 30  # one video's annotation file, record or entry in a JSON file
+TABLE_BYTES = 8 << 30  # a CSV, or MOTChallenge text
 NPY_BYTES = 8 << 30  # one video's .npy file, which has a feature for every box
 PICKLE_BYTES = 16 << 30  # a whole skeleton data set
 NAME = 1_000  # characters in a class, a predicate or an id

@@ -56,7 +56,8 @@ def test_stablehlo_of_the_pair_head(scenes):
     task = task_for(scenes, "vidvrd_best", pairs__dim=8)
     weights = noisy_weights(task)
     data = serialized_inference(task, AbstractModel(task), weights)
-    strips = Timeline(VIDEO, task.config, task.metadata).strips(
+    classes = np.eye(len(VIDEO.tracklets), len(task.vocabulary.classes), dtype=np.float32)
+    strips = Timeline(VIDEO, task.config, task.metadata, classes).strips(
         np.array([[0, 1]] * 4), np.full((4, 4), 50.0)
     )
     logits = jax.export.deserialize(bytearray(data)).call(strips._asdict())["logits"]

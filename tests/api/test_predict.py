@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import vrdjax
-from tests.support import annotation, moving_square, save, write_video
-from vrdjax.commands import main
+from tests.support import annotation, moving_square, run, save, write_video
 from vrdjax.errors import InputError
 from vrdjax.io.video import VideoFrames
 from vrdjax.records.folder import Records
@@ -26,9 +25,7 @@ def clip(tmp_path):
 
 def test_one_command_from_video_to_relations(tmp_path, clip, square_detector, capsys):
     out, overlay = tmp_path / "out.json", tmp_path / "out.mp4"
-    assert (
-        main(["predict", "--video", str(clip), "--out", str(out), "--overlay", str(overlay)]) == 0
-    )
+    run("predict", "--model", "vidvrd-boxes", "--video", clip, "--out", out, "--overlay", overlay)
     printed = capsys.readouterr()
     assert "0.0 to    4.0 s  dog #1 " in printed.out
     assert "giraffe (1)" in printed.err
@@ -49,7 +46,9 @@ def test_a_missing_extra_is_named(tmp_path, clip):
     script = (
         "import sys; sys.modules['torch'] = None; from vrdjax.commands import main; exit(main())"
     )
-    command = [sys.executable, "-c", script, "track", "--video", clip, "--out", tmp_path / "t.txt"]
+    other = save(tmp_path / "other" / "config.json", {"model_type": "yolos"}).parent
+    command = [sys.executable, "-c", script, "track", "--video", clip, "--detector", other]
+    command += ["--out", tmp_path / "t.txt"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, "detector extra" in result.stderr) == (2, True)
 
@@ -57,8 +56,8 @@ def test_a_missing_extra_is_named(tmp_path, clip):
 @pytest.mark.parametrize("suffix", [".txt", ".json"])
 def test_the_trackers_output_feeds_predict(tmp_path, clip, square_detector, suffix):
     vrdjax.track(tmp_path / f"clip{suffix}", video=clip)
-    relations = vrdjax.load().predict(tmp_path / f"clip{suffix}", size=(128, 64), threshold=0.01)
-    assert {each.subject.category for each in relations} == {"dog", "ball"}
+    relations = vrdjax.load().predict(tmp_path / f"clip{suffix}", size=(128, 64), predicates="left")
+    assert ("dog", "left", "sports ball") in {each.triplet for each in relations}
 
 
 @pytest.mark.parametrize(("annotated", "count"), [(False, 3), (True, 2)])

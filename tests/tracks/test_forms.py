@@ -9,7 +9,7 @@ import pytest
 from tests.support import save, track
 from tests.test_fuzz import refusals
 from vrdjax.errors import InputError
-from vrdjax.structures import Tracklet
+from vrdjax.structures import Tracklet, Video
 from vrdjax.tracks.forms import TrackSource, save_tracklets
 from vrdjax.tracks.options import TrackOptions
 
@@ -102,7 +102,7 @@ def test_mistakes_in_text(tmp_path, text, message):
 def test_what_is_written_reads_back(tmp_path, suffix):
     boxes = np.array([[1, 2, 30.5, 40], [2, 3, 31.5, 41]])
     tracklets = [Tracklet(name, 4, boxes, 0.5, k) for k, name in enumerate(["person", "=a, b"])]
-    save_tracklets(tmp_path / f"v{suffix}", {"v": tracklets})
+    save_tracklets(tmp_path / f"v{suffix}", [Video("v", 99, 99, 9, tuple(tracklets))])
     for ours, theirs in zip(TrackSource(tmp_path).tracks("v"), tracklets, strict=True):
         assert (ours.category, ours.id, ours.score) == (theirs.category, theirs.id, 0.5)
         assert (ours.frames.tolist(), ours.boxes.tolist()) == ([4, 5], boxes.tolist())
@@ -221,7 +221,7 @@ def test_mot_truth_skips_what_is_flagged_and_a_world_position_is_no_class(tmp_pa
 
 def test_our_mot_text_is_all_numbers(tmp_path):
     tracklets = [Tracklet(name, 0, np.array([[1, 2, 30, 40]]), 0.5, 1) for name in ("dog", "okapi")]
-    save_tracklets(tmp_path / "v.txt", {"v": tracklets})
+    save_tracklets(tmp_path / "v.txt", [Video("v", 99, 99, 9, tuple(tracklets))])
     assert np.loadtxt(tmp_path / "v.txt", delimiter=",")[:, 7].tolist() == [16, 80]
     with pytest.raises(InputError, match=r"other names|no class 80"):
         read(tmp_path / "v.txt", class_names="coco91")

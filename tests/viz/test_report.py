@@ -116,6 +116,13 @@ def test_filters_causes_and_charts(judged, page):
 
 
 def test_the_view_survives_reload_and_back(judged, page):
+    def shown():  # After Back in Firefox, Playwright's locators wait for a load that never comes.
+        return page.evaluate(
+            """[[...document.querySelectorAll("#rows .row")].map((row) => row.className),
+                $("videos").value, $("time").textContent.match(/frame (\\d+)/)[1],
+                document.querySelector("#outcomes .false input").checked]"""
+        )
+
     page.goto((judged / "r.html").as_uri() + "#video=b")
     page.select_option("#videos", "a")
     page.uncheck("#outcomes .false input")
@@ -123,17 +130,16 @@ def test_the_view_survives_reload_and_back(judged, page):
     page.fill("#scrubber", "4")
     (judged / "other.html").write_text("<p>Elsewhere</p>")
     for leave in ("location.reload()", "location = 'other.html'"):
-        page.evaluate(f"window.stale = true; setTimeout(() => {leave})")
+        page.evaluate(f"setTimeout(() => {leave})")
         page.wait_for_timeout(700)
         if "other" in leave:
             expect(page.locator("p")).to_have_text("Elsewhere")
             page.evaluate("setTimeout(() => history.back())")
-        expect(page.locator("#rows .row")).to_have_class(["row hit chosen"])
-        expect(page.locator("#videos")).to_have_value("a")
-        expect(page.locator("#time")).to_contain_text("frame 4,")
-        expect(page.locator("#outcomes .false input")).not_to_be_checked()
-    page.evaluate("history.back()")
-    expect(page.locator("#videos")).to_have_value("b")
+            page.wait_for_timeout(700)
+        assert shown() == [["row hit chosen"], "a", "4", False]
+    page.evaluate("setTimeout(() => history.back())")
+    page.wait_for_timeout(500)
+    assert shown()[1] == "b"
 
 
 def test_the_scrubber_moves_the_video_and_the_boxes(tmp_path, page):

@@ -1,6 +1,8 @@
 """The `vrdjax` command. A sub-command imports the library only when it runs."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -25,6 +27,9 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # JAX's import and a long table make millions of objects that are not garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     parser = make_parser()
     arguments, rest = parser.parse_known_args(argv)
     given = {name: value for name, value in vars(arguments).items() if value is not None}

@@ -4,18 +4,20 @@ import contextlib
 import csv
 import io
 import itertools
+import operator
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import IO, NamedTuple
 
 import numpy as np
 
+from vrdjax import limits
 from vrdjax.errors import InputError
 from vrdjax.geometry import Floats
-from vrdjax.io.files import PathLike
-from vrdjax.io.text import read_text
+from vrdjax.io.files import PathLike, as_path
+from vrdjax.io.text import Lines
 
 HEADER_WITHIN = 100  # rows; titles and comments may come first
-CHUNK_ROWS = 20_000
+CHUNK_ROWS = 5_000
 FORMULA_STARTS = tuple("=+-@#\t\r'")  # a cell that starts so is written after a quote
 
 
@@ -28,7 +30,10 @@ class Cells(NamedTuple):
     unit: str = "line"  # what `lines` count
 
     def column(self, position: int) -> list[str]:
-        return [row[position] if position < len(row) else "" for row in self.rows]
+        try:
+            return list(map(operator.itemgetter(position), self.rows))
+        except IndexError:
+            return [row[position] if position < len(row) else "" for row in self.rows]
 
     def numbers(self, texts: Sequence[str], name: str, empty: float | None = None) -> Floats:
         """Where commas do not separate the cells, they may be decimal marks."""
@@ -50,6 +55,8 @@ class Cells(NamedTuple):
         return values
 
     def require_width(self, least: int, most: int) -> None:
+        if all(least <= width <= most for width in set(map(len, self.rows))):
+            return
         for line, row in zip(self.lines, self.rows, strict=True):
             if len(row) < least or (len(row) > most and any(map(str.strip, row[most:]))):
                 raise InputError(f"line {line} has {len(row)} cells, and the header has {most}")
@@ -59,11 +66,12 @@ class Table:
     """A file's rows that are not blank. The delimiter is one that gives most lines `columns`."""
 
     def __init__(self, path: PathLike, columns: int = 5, delimiters: str = "\t;|, ") -> None:
-        self._data = read_text(path).encode()
-        sample = self._data[:20_000].splitlines()
+        limits.require_at_most(as_path(path).stat().length, limits.TABLE_BYTES, "bytes")
+        self._lines = Lines(path)
+        sample = list(itertools.islice(self._lines, 5 * HEADER_WITHIN))
         self.delimiter = max(
             delimiters,
-            key=lambda mark: sum(line.count(mark.encode()) >= columns - 1 for line in sample),
+            key=lambda mark: sum(line.count(mark) >= columns - 1 for line in sample),
         )
 
     def head(self) -> Iterator[tuple[int, list[str]]]:
@@ -108,11 +116,10 @@ class Table:
         raise InputError(f"expected a header with the columns {', '.join(titles)}")
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
-        text = io.TextIOWrapper(io.BytesIO(self._data), "utf-8")
-        reader = csv.reader(text, delimiter=self.delimiter, skipinitialspace=True)
+        reader = csv.reader(self._lines, delimiter=self.delimiter, skipinitialspace=True)
         try:
             for row in reader:
-                if any(map(str.strip, row)):
+                if row and (row[0].strip() or any(map(str.strip, row))):
                     yield reader.line_num, row
         except csv.Error as error:
             raise InputError(f"line {reader.line_num}: {error}") from None

@@ -1,10 +1,15 @@
 """Convolution and pooling over pictures, padded as PyTorch pads them."""
 
+import math
+
 import jax
 import jax.numpy as jnp
 from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float
+
+from vrdjax.backend import backend
+from vrdjax.nn.winograd import winograd
 
 Features = Float[Array, "batch row column dim"]
 NextFeatures = Float[Array, "batch next_row next_column outputs"]
@@ -34,10 +39,21 @@ def convolved(
     x = x.astype(kernel.dtype)
     if len(kernel) == 1:
         return pointwise(x[:, ::stride, ::stride], kernel[0, 0], preferred_element_type=result)
+    if stride == 1 and _suits_winograd(x, kernel):
+        return winograd(x, kernel)
     padding, axes = [(len(kernel) // 2,) * 2] * 2, ("NHWC", "HWIO", "NHWC")
     return jax.lax.conv_general_dilated(
         x, kernel, (stride, stride), padding, dimension_numbers=axes, preferred_element_type=result
     )
+
+
+def _suits_winograd(x: Features, kernel: Array) -> bool:
+    """Its transforms cost more than they save if there are few channels, or few places."""
+    places, dim = math.prod(x.shape[:-1]), x.shape[-1]
+    is_large = isinstance(places, int) and dim >= 64 and places >= 2 * dim
+    is_alone = jax.device_count() == 1  # a sharded batch must stay in front
+    is_exact = len(kernel) == 3 and x.dtype == "float32"
+    return is_exact and is_large and is_alone and backend().uses_winograd
 
 
 class Convolution(nnx.Module):

@@ -31,11 +31,13 @@ TRUTH_COLUMNS = 9  # from MOT16 on
 
 
 def read_mot(table: Table, file: epath.Path, options: TrackOptions) -> Rows:
-    parts, widths = [], set()
-    for cells in table.chunks():
-        parts.append(_rows(cells))
-        widths |= set(map(len, cells.rows))
-    rows = Rows.joined(parts)
+    widths: set[int] = set()
+
+    def part(cells: Cells) -> Rows:
+        widths.update(map(len, cells.rows))
+        return _rows(cells)
+
+    rows = Rows.joined(map(part, table.chunks()))
     has_flags = set(np.unique(rows.score).tolist()) <= {0, 1}
     is_truth = has_flags and widths == {TRUTH_COLUMNS}
     if has_flags and (is_truth or rows.score.any()) and not rows.score.all():

@@ -1,6 +1,5 @@
 """A table whose columns have names: a CSV, supervision's JSON, or a DataFrame."""
 
-import dataclasses
 import functools
 import itertools
 import re
@@ -77,18 +76,23 @@ def named_rows(
     used = set(columns.position.values())
     if unused := [t.strip() for k, t in enumerate(titles) if k not in used and t.strip()]:
         options.say(file, f"did not use the columns {', '.join(name[:40] for name in unused)}")
-    parts, videos, ignored = [], [], 0
-    for cells in itertools.chain([first], chunks):
-        cells.require_width(max(used) + 1, len(titles))
-        kept = columns.without_ignored(cells)
-        ignored += len(cells.rows) - len(kept.rows)
-        parts.append(columns.rows(kept))
-        videos += columns.names(kept, "video", file.stem)
+    videos, ignored = [], 0
+
+    def parts() -> Iterator[Rows]:
+        nonlocal ignored
+        for cells in itertools.chain([first], chunks):
+            cells.require_width(max(used) + 1, len(titles))
+            kept = columns.without_ignored(cells)
+            ignored += len(cells.rows) - len(kept.rows)
+            if "video" in columns.position:
+                videos.extend(columns.names(kept, "video", ""))
+            yield columns.rows(kept)
+
+    rows = Rows.joined(parts())
     if ignored:
         options.say(file, f"skipped {ignored} rows that are flagged to be ignored")
-    rows = Rows.joined(parts)
-    frame = rows.frame - (columns.is_mot and rows.frame.all())
-    rows = dataclasses.replace(rows, frame=frame, score=options.probabilities(rows.score))
+    rows.frame[:] -= columns.is_mot and rows.frame.all()
+    rows.score[:] = options.probabilities(rows.score)
     return rows.named(options.classes(rows.category, file)).by_video(videos, file.stem)
 
 

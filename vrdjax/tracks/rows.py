@@ -21,6 +21,7 @@ from vrdjax.tracks import checks
 Key = TypeVar("Key")
 Values = NDArray[np.object_]  # shared Python objects, so that one long name costs its length once
 
+LONG_TABLE = 200_000  # rows, past which boxes are kept in single precision, as models see them
 SAME_OBJECT_IOU = 0.5  # between an id's last box in one class and its first in another
 
 
@@ -62,16 +63,25 @@ class Rows:
         return cls(frames, values(ids), values(labels), boxes, score, place, unit)
 
     @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        columns: Json = {
-            k: np.concatenate([getattr(p, k) for p in parts]) for k in parts[0]._columns()
-        }
-        return dataclasses.replace(parts[0], **columns)
+    def joined(cls, parts: Iterable[Self]) -> Self:
+        """Its columns grow in place, so that a long table is never held twice."""
+        first, count = next(parts := iter(parts)), 0
+        columns: Json = {name: getattr(first, name)[:0].copy() for name in first._columns()}
+        for part in itertools.chain([first], parts):
+            start, count = count, count + len(part.frame)
+            if count > LONG_TABLE:
+                columns["boxes"] = columns["boxes"].astype(np.float32, copy=False)
+            for name, column in columns.items():
+                column.resize((count, *column.shape[1:]), refcheck=False)
+                column[start:] = getattr(part, name)
+        return dataclasses.replace(first, **columns)
 
     def where(self, chosen: Mask | Integers) -> Self:
         return dataclasses.replace(self, **{k: getattr(self, k)[chosen] for k in self._columns()})
 
     def named(self, classes: Mapping[str, str]) -> Self:
+        if all(label == name for label, name in classes.items()):
+            return self
         return dataclasses.replace(self, category=values(map(classes.__getitem__, self.category)))
 
     def by_video(self, videos: Iterable[str], otherwise: str) -> dict[str, Self]:
@@ -99,13 +109,17 @@ class Rows:
         if len(untracked):
             note(f"skipped {len(untracked)} boxes that have no track id")
         ids = sorted(groups, key=lambda each: (isinstance(each, str), each))
-        in_order = (groups[k][np.argsort(self.frame[groups[k]], kind="stable")] for k in ids)
-        by_id = [self.where(members) for members in in_order]
-        counts_by_class = any(rows._has_two_classes_at_once() for rows in by_id)
-        objects = [part for rows in by_id for part in rows._objects(counts_by_class)]
-        if wavering := sum(len(set(map(plain_name, set(r.category)))) > 1 for r in objects):
+        by_id = [groups.pop(k) for k in ids]
+        for members in by_id:
+            members[:] = members[np.argsort(self.frame[members], kind="stable")]
+        counts_by_class, tracks, wavering = any(map(self._has_two_classes_at_once, by_id)), [], 0
+        for members in by_id:
+            for rows in self.where(members)._objects(counts_by_class):
+                wavering += len(set(map(plain_name, set(rows.category)))) > 1
+                tracks.append(rows._track())
+        if wavering:
             note(f"{wavering} tracks waver between classes; each takes its commonest")
-        return [rows._track() for rows in objects]
+        return tracks
 
     def frames(self, min_score: float = 0.0) -> Iterator[Detections]:
         """A box under `min_score` is never tracked, so it does not matter if it is inverted."""
@@ -120,9 +134,10 @@ class Rows:
     def _columns(self) -> list[str]:
         return [name for name, value in vars(self).items() if isinstance(value, np.ndarray)]
 
-    def _has_two_classes_at_once(self) -> bool:
-        rows = np.flatnonzero(np.diff(self.frame) == 0)
-        return any(plain_name(self.category[k]) != plain_name(self.category[k + 1]) for k in rows)
+    def _has_two_classes_at_once(self, members: Integers) -> bool:
+        twice = np.flatnonzero(np.diff(self.frame[members]) == 0)
+        names = (self.category[members[k : k + 2]] for k in twice)
+        return any(plain_name(one) != plain_name(other) for one, other in names)
 
     def _objects(self, counts_by_class: bool) -> list[Self]:
         """One id's objects. A detector's class may waver, but another object is somewhere else."""

@@ -51,7 +51,13 @@ def test_geometry_comes_on_request_and_a_symmetric_relation_once(model):
     usual = [each.predicate for each in model.predict(video, threshold=0.02)]
     assert usual.count("next_to") == 1
     assert "left" not in usual
-    assert model.predict(video, predicates="left", threshold=0.02)[0].subject.category == "person"
+    asked = model.predict(video, predicates="left,right,above,below,larger,taller")
+    assert {each.triplet[:2] for each in asked if each.score > 0.6} == {
+        ("person", "left"),
+        ("dog", "right"),
+        ("person", "taller"),
+        ("person", "larger"),
+    }
 
 
 def test_a_predicate_that_was_never_trained_is_composed_and_named(model, capsys):

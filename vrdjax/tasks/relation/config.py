@@ -96,6 +96,7 @@ class LabelConfig(Section):
     reversed: dict[str, str] = {}  # what it becomes when time runs backwards
     attached: tuple[str, ...] = ()  # cannot hold between two objects that drift apart
     on_request: tuple[str, ...] = ()  # patterns of those that are given only when asked for
+    measure_geometry: bool = False  # answer left, larger and their like by `pairs/measured.py`
     held_out: tuple[str, ...] = ()  # must not be in the records, and are composed at test time
 
 

@@ -47,7 +47,7 @@ def test_the_recall_ceiling():
 
 
 def tallies(precisions):
-    return [Tally(1, each, [0, 0], [0, 0, 0]) for each in precisions]
+    return [Tally(1, each, [0, 0], [0, 0, 0], {}) for each in precisions]
 
 
 def test_intervals_and_pairing_agree_with_the_t_distribution():

@@ -25,7 +25,8 @@ def test_scores_equal_the_official_evaluators(tmp_path, real_data, vidvrd_zip, n
     source = (real_data / "vidor", "validation") if task == "action" else (vidvrd_zip, "test")
     scores = vrdjax.evaluate(*source, tmp_path / "p.json", task, not name.startswith("annotated"))
     for key, official in json.loads((real_data / "scores/official.json").read_text())[name].items():
-        assert scores[key] == pytest.approx(official, abs=1e-3)
+        ours = {name: scores[key][name] for name in official} if key == "zero_shot" else scores[key]
+        assert ours == pytest.approx(official, abs=1e-3)
 
 
 def test_vidvrd_has_its_published_unseen_triplets(vidvrd_zip):
@@ -61,6 +62,7 @@ def test_a_worked_example(tmp_path, labels):
     ]
     path = save(tmp_path / "p.json", {"a": found})
     expected = {"mAP": 100 / 3, "R@50": 100, "R@100": 100, "P@1": 100, "P@5": 50, "P@10": 50}
+    expected |= {"mR@50": 100, "mR@100": 100}
     assert vrdjax.evaluate(labels, "test", path, only_predicted=True) == pytest.approx(expected)
     assert vrdjax.evaluate(labels, "test", path, videos=["a"]) == pytest.approx(expected)
     assert vrdjax.evaluate(labels, "test", path)["mAP"] == pytest.approx(100 / 6)

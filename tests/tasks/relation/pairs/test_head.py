@@ -16,7 +16,7 @@ def test_a_window_is_labelled_with_the_relations_that_hold_at_its_middle():
     relations = Relation(dog, "a", cat, 0, 40), Relation(cat, "b", dog, 30, 90)
     stretch, vocabulary = Stretch(20, 70, ((0, 0), (1, 1))), Vocabulary(("cat", "dog"), ("a", "b"))
     video = vrdjax.Video("v", 100, 100, 90, (dog, cat), 30, (dog, cat), relations)
-    timeline = Timeline(video, RelationConfig(), VideoMetadata(vocabulary))
+    timeline = Timeline(video, RelationConfig(), VideoMetadata(vocabulary), np.eye(2))
     windows = LabelledPairs(video, stretch, timeline, vocabulary).drawn(
         300, np.random.default_rng(0)
     )

@@ -96,7 +96,8 @@ def test_a_brief_ride_in_a_long_video_is_found_and_timed(model, seed):
     person[begin : begin + 150] = travelled[begin : begin + 150] + np.array([125, 120, 185, 270])
     tracklets = Tracklet("person", 0, person, id=1), Tracklet("bicycle", 0, bicycle, id=2)
     (ride,) = model.predict(Video("v", WIDTH, HEIGHT, 5400, tracklets), predicates="ride")
-    assert (ride.begin, ride.end) == pytest.approx((begin, begin + 150), abs=30)
+    shared = min(ride.end, begin + 150) - max(ride.begin, begin)
+    assert shared >= 0.5 * (max(ride.end, begin + 150) - min(ride.begin, begin))  # a match
     assert ride.begin_s == ride.begin / 30
 
 

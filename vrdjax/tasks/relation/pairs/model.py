@@ -19,6 +19,7 @@ from vrdjax.tasks.relation.data.records import VideoMetadata
 from vrdjax.tasks.relation.encoder import Encoder
 from vrdjax.tasks.relation.pairs.classes import ClassInputs
 from vrdjax.tasks.relation.pairs.features import FEATURE_DIM, pair_features
+from vrdjax.tasks.relation.pairs.measured import measured_logits
 from vrdjax.tasks.relation.pairs.strips import Strips, has_encoder
 from vrdjax.tasks.relation.words import shared_words, words_of
 
@@ -51,6 +52,7 @@ class PairModel(nnx.Module):
     ) -> None:
         pairs, vocabulary = config.pairs, metadata.vocabulary
         self.predicates, self.depth = vocabulary.predicates, pairs.layers
+        self.measures = config.labels.measure_geometry
         self.rates = pairs.input_dropout, pairs.encoder_dropout, pairs.dropout
         dim, linear = pairs.dim, functools.partial(nnx.Linear, dtype=dtype, rngs=rngs)
         classes = ClassInputs(pairs, metadata).dim
@@ -85,7 +87,11 @@ class PairModel(nnx.Module):
             x = jax.tree.map(lambda w, k=k: w[k], self.blocks)(x, lambda y: drop(y, rate))
         x = drop(self.norm(x), rate)
         by_word = self.by_word(x).astype(jnp.float32) @ _word_table(self.predicates)
-        return (self.by_predicate(x).astype(jnp.float32) + by_word).reshape(len(boxes), 2, -1)
+        logits = (self.by_predicate(x).astype(jnp.float32) + by_word).reshape(len(boxes), 2, -1)
+        if seed is None and self.measures:
+            for name, values in measured_logits(boxes).items():
+                logits = jnp.where(np.equal(self.predicates, name), values[..., None], logits)
+        return logits
 
     def _described(self, strip: Strips) -> Float[Array, "role dim"]:
         """The encoder's view of the subject and of the object, for each choice of subject."""
