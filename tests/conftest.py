@@ -1,3 +1,4 @@
+import gc
 import os
 import pathlib
 
@@ -17,7 +18,10 @@ from vrdjax.training.distributed import start_runtime
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_compilation_cache(tmp_path_factory):
-    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    os.environ["XDG_CACHE_HOME"] = str(shared / "cache")
+    gc.set_threshold(100_000)  # as the command does, since tracing makes many objects
     # This raises if a test module started JAX on import, before the runtime was configured.
     jax.config.update("jax_num_cpu_devices", 4)
     vrdjax.tune_process()
