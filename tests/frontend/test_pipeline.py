@@ -78,3 +78,12 @@ def test_duplicates_go_and_pieces_join():
     np.testing.assert_allclose(dog.boxes, path)
     assert cat.span == (25, 60)
     assert len(repaired(pieces, 30, cuts=[25])) == 3
+
+
+def test_a_part_of_an_object_is_no_second_object_but_a_child_before_an_adult_is():
+    def person(box, frames):
+        return Tracklet("person", 0, np.tile(np.array(box, float), (frames, 1)))
+
+    adult = person([100, 0, 200, 300], 60)
+    assert len(repaired([adult, person([102, 3, 198, 120], 20)], 30)) == 1
+    assert len(repaired([adult, person([120, 150, 180, 300], 20)], 30)) == 2

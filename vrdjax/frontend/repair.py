@@ -6,11 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vrdjax.geometry import Floats, iou
+from vrdjax.geometry import Boxes, Floats, iou
 from vrdjax.structures import APPEARANCE_POINTS, Detections, Track, Tracklet
 
 SAME_BOX, SAME_BOX_AND_CLASS = 0.9, 0.7  # IoU
-SAME_TRACK = 0.6  # the mean IoU over the shorter one's whole life
+SAME_TRACK = 0.6  # the mean likeness of two tracks' boxes, over the shorter one's whole life
+SAME_SIDE = 0.125  # of the larger box
 LONGEST_BREAK, LONGEST_OVERLAP, PACE = 1.5, 0.35, 0.5  # seconds; the last gives a track's velocity
 FARTHEST = 0.7  # of its size, between where a track was going and where the next begins
 GROWTH = 1.8  # the most by which its size may change meanwhile
@@ -64,12 +65,18 @@ def _distinct(tracklets: list[Tracklet]) -> list[Tracklet]:
         for other in (other for other in live if other.category == each.category):
             shorter = min(each, other, key=lambda t: len(t.boxes))
             span = each.begin, min(each.end, other.end)
-            if iou(each.boxes_in(*span), other.boxes_in(*span)).sum() > SAME_TRACK * len(
-                shorter.boxes
-            ):
+            likeness = _likeness(each.boxes_in(*span), other.boxes_in(*span))
+            if likeness.sum() > SAME_TRACK * len(shorter.boxes):
                 copies.add(shorter)
         live.append(each)
     return [each for each in tracklets if each not in copies]
+
+
+def _likeness(first: Boxes, second: Boxes) -> Floats:
+    """Their IoU; or 1 if they share three sides, as an object and a part of it do."""
+    size = np.maximum(first[:, 2:] - first[:, :2], second[:, 2:] - second[:, :2])
+    shared = (np.abs(first - second) < SAME_SIDE * np.tile(size, 2)).sum(axis=1)
+    return np.where(shared >= 3, 1, iou(first, second))
 
 
 def _distance(before: Tracklet, after: Tracklet, fps: float) -> float:
