@@ -1,5 +1,6 @@
 """Convolution and pooling over pictures, padded as PyTorch pads them."""
 
+import functools
 import math
 
 import jax
@@ -68,10 +69,14 @@ class Convolution(nnx.Module):
 
 
 def max_pool(x: Features, size: int, stride: int) -> NextFeatures:
-    pooled: NextFeatures = nnx.max_pool(
-        x, (size, size), (stride, stride), [((size - 1) // 2,) * 2] * 2
-    )
-    return pooled
+    """Over shifted slices, an axis at a time, which a CPU does faster than XLA's own windows."""
+    margin = (size - 1) // 2
+    x = jnp.pad(x, ((0, 0), (margin, margin), (margin, margin), (0, 0)), constant_values=-jnp.inf)
+    for axis in (1, 2):
+        count = x.shape[axis] - size + 1
+        shifted = (jax.lax.slice_in_dim(x, k, k + count, stride, axis) for k in range(size))
+        x = functools.reduce(jnp.maximum, shifted)
+    return x
 
 
 class GeM(nnx.Module):

@@ -104,6 +104,7 @@ class Block(nnx.Module):
         stride: int,
         ibn: bool,
         unit: Callable[..., Unit | FoldedUnit],
+        dtype: DTypeLike,
     ) -> None:
         if shape.layer_type == "basic":
             units = [unit(inputs, dim, 3, stride, ibn), unit(dim, dim, 3)]
@@ -115,14 +116,15 @@ class Block(nnx.Module):
                 unit(thin, thin, 3, second),
                 unit(thin, dim, 1),
             ]
-        self.units = nnx.List(units)
+        self.units, self.dtype = nnx.List(units), dtype
         self.shortcut = unit(inputs, dim, 1, stride) if inputs != dim or stride > 1 else None
 
     def __call__(self, x: Features, training: bool) -> NextFeatures:
         y = self.units[0](x, training)
         for unit in list(self.units)[1:]:
             y = unit(jax.nn.relu(y), training)
-        return jax.nn.relu(y + (x if self.shortcut is None else self.shortcut(x, training)))
+        y += x if self.shortcut is None else self.shortcut(x, training)
+        return jax.nn.relu(y).astype(self.dtype)
 
 
 class ResNet(nnx.Module):
@@ -150,7 +152,9 @@ class ResNet(nnx.Module):
         for stage, depth in enumerate(shape.depths):
             dim, has_ibn = shape.hidden_sizes[stage], ibn and stage < last
             sizes = [(inputs, dim, strides[stage])] + [(dim, dim, 1)] * (depth - 1)
-            self.layers.append(nnx.List([Block(shape, *size, has_ibn, unit) for size in sizes]))
+            self.layers.append(
+                nnx.List([Block(shape, *size, has_ibn, unit, dtype) for size in sizes])
+            )
             inputs = dim
 
     def __call__(
