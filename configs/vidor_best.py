@@ -19,6 +19,7 @@ def get_config() -> ConfigDict:
     config.pairs.encoder_dropout = 0.2
     config.pairs.dropout = 0.2
     config.augment.zoom = 0.2
+    config.inference.step = 0.5  # half a window: a video has up to 16,110 pairs
 
     config.train.batch_size = 16
     config.train.steps = 50 * 7000 // 16  # 50 epochs

@@ -52,7 +52,10 @@ class Encoder(nnx.Module):
             rngs,
         )
 
-    def __call__(self, tracklets: Tracklets) -> Encoded:
+    def __call__(
+        self, tracklets: Tracklets, visual: Float[Array, "tracklet point half"] | None = None
+    ) -> Encoded:
+        """`visual` is `self.visual` of the appearance features, if that is known already."""
         if self.words is None:
             classeme = tracklets.probabilities[:, :0]
         else:
@@ -60,8 +63,9 @@ class Encoder(nnx.Module):
 
         features = self.spatial(tracklets.spatial).astype(self.dtype)
         if self.visual is not None:
-            has_appearance = tracklets.appearance.shape[-1] > 0
-            visual = self.visual(tracklets.appearance if has_appearance else classeme[:, None])
+            if visual is None:
+                has_appearance = tracklets.appearance.shape[-1] > 0
+                visual = self.visual(tracklets.appearance if has_appearance else classeme[:, None])
             features = jnp.concatenate([jnp.broadcast_to(visual, features.shape), features], -1)
 
         pooled = jax.vmap(lambda each: max_pool(each, self.bins).ravel())(features)

@@ -46,6 +46,10 @@ class Logits(NamedTuple):
     logits: Float[Any, "strip step role predicate"]
 
 
+class Appearance(NamedTuple):
+    features: Float[Any, "row appearance"]
+
+
 def cross_entropy(logits: Array, truth: Array) -> Array:
     return jax.nn.softplus(logits) - truth * logits
 
@@ -113,7 +117,9 @@ class PairHead:
     def loss_scales(self, batch: Windows) -> dict[str, Array]:
         return {"class_loss": 1 / jnp.maximum(batch.weight.sum(), 1)}
 
-    def infer(self, model: PyTree, batch: Strips) -> Logits:
+    def infer(self, model: PyTree, batch: Strips | Appearance) -> PyTree:
+        if isinstance(batch, Appearance):
+            return model.encoder.visual(batch.features)
         return Logits(jax.vmap(model)(batch))
 
     def inference_shapes(self, batch: int, bucket: int) -> Strips:
@@ -128,28 +134,38 @@ class PairHead:
         self, predictor: Predictor[AnyTask], videos: Iterable[Video], request: Request
     ) -> Iterator[tuple[Video, Found]]:
         judge, threads = functools.partial(self._judge, predictor), worker_threads()
-        searches = (
-            Search(
-                video, self._classes(video.tracklets), self.config, self.metadata, request, judge
-            )
-            for video in videos
-        )
-        groups = ((search, pairs) for search in searches for pairs in search.groups())
+        is_ours = type(self).build_model is PairHead.build_model
+        visual = functools.partial(self._visual, predictor) if is_ours else None
+
+        def search(video: Video) -> Search:
+            classes = self._classes(video.tracklets)
+            timeline = Timeline(video, self.config, self.metadata, classes, visual)
+            return Search(video, timeline, self.config, self.metadata, request, judge)
+
+        groups = ((each, pairs) for each in map(search, videos) for pairs in each.groups())
         results = prefetch(
             lambda each: (each[0], each[0].guesses(each[1])), groups, threads, threads
         )
-        for search, own in itertools.groupby(results, operator.itemgetter(0)):
-            yield search.video, search.found(guesses for _, guesses in own)
+        for done, own in itertools.groupby(results, operator.itemgetter(0)):
+            yield done.video, done.found(guesses for _, guesses in own)
+
+    def _visual(self, predictor: Predictor[AnyTask], features: Floats) -> Floats:
+        return np.concatenate(list(self._in_batches(predictor, Appearance(features))))
 
     def _judge(self, predictor: Predictor[AnyTask], parts: Iterator[Strips]) -> Floats:
-        """In batches of two sizes at most, so that the network is seldom compiled."""
-        logits = []
-        for strips in parts:
-            count, small = len(strips.boxes), backend().inference_budget * jax.local_device_count()
-            usual = small if count <= 4 * small else 8 * small
-            rows = self.config.data.inference_batch * jax.local_device_count() or usual
-            for start in range(0, count, rows):
-                chosen = np.arange(start, start + rows)
-                batch = jax.tree.map(lambda x, k=chosen: x.take(k, axis=0, mode="clip"), strips)
-                logits.append(predictor(batch).logits[: count - start])
-        return np.concatenate(logits)
+        return np.concatenate([y.logits for x in parts for y in self._in_batches(predictor, x)])
+
+    def _in_batches(self, predictor: Predictor[AnyTask], inputs: PyTree) -> Iterator[PyTree]:
+        """Of two sizes at most, so that the network is seldom compiled."""
+        count, small = len(inputs[0]), backend().inference_budget * jax.local_device_count()
+        usual = small if count <= 4 * small else 8 * small
+        rows = self.config.data.inference_batch * jax.local_device_count() or usual
+        for start in range(0, count, rows):
+            whole = start + rows <= count
+            chosen = (
+                slice(start, start + rows)
+                if whole
+                else np.arange(start, start + rows).clip(0, count - 1)
+            )
+            outputs = predictor(jax.tree.map(operator.itemgetter(chosen), inputs))
+            yield jax.tree.map(operator.itemgetter(slice(count - start)), outputs)

@@ -100,7 +100,8 @@ class PairModel(nnx.Module):
         features, context, _ = self.encoder(
             Tracklets(
                 strip.spatial, strip.appearance, whole, category, strip.classes, ones, ones > 0
-            )
+            ),
+            strip.visual,
         )
         own = jnp.concatenate([features[:, features.shape[1] // 2], context], axis=-1)
         return jnp.concatenate([own, own[::-1]], axis=-1)

@@ -54,7 +54,7 @@ class Search:
     def __init__(
         self,
         video: Video,
-        classes: Floats,
+        timeline: Timeline,
         config: RelationConfig,
         metadata: VideoMetadata,
         request: Request,
@@ -63,7 +63,7 @@ class Search:
         self.video, self.request, self.judge = video, request, judge
         self.config, self.timing = config.inference, metadata.timing
         self.names, trained = sorted(request.predicates), metadata.vocabulary.predicates
-        self.timeline = Timeline(video, config, metadata, classes)
+        self.timeline = timeline
         self.recipes = [recipe_for(name, trained) for name in self.names]
         self.is_composed = np.array([name not in trained for name in self.names], bool)
         self.first_parts = np.array([each.parts[0] for each in self.recipes], int)

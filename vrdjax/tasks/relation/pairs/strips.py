@@ -1,5 +1,6 @@
 """What the pair head sees: two tracklets, in a few windows of time that follow one another."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +14,14 @@ from vrdjax.tasks.relation.pairs.features import TIME
 
 
 class Strips(NamedTuple):
-    """Boxes are in fractions of the frame. Only a model with the encoder has the last two."""
+    """Boxes are in fractions of the frame. Only a model with the encoder has the last three."""
 
     boxes: Float[Any, "*strip step role time 4"]
     aspect: Float[Any, " *strip"]  # of the frame
     classes: Float[Any, "*strip role class"]
     spatial: Float[Any, "*strip role point 8"] | None = None
     appearance: Float[Any, "*strip role point appearance"] | None = None
+    visual: Float[Any, "*strip role point half"] | None = None  # in place of `appearance`
 
 
 def has_encoder(config: RelationConfig, metadata: VideoMetadata) -> bool:
@@ -27,10 +29,18 @@ def has_encoder(config: RelationConfig, metadata: VideoMetadata) -> bool:
 
 
 class Timeline:
-    """A video's tracklets, to be read at any time between frames. `classes` has a row for each."""
+    """A video's tracklets, to be read at any time between frames. `classes` has a row for each.
+
+    `visual` is the encoder's first step. Given that, each appearance feature takes it only once.
+    """
 
     def __init__(
-        self, video: Video, config: RelationConfig, metadata: VideoMetadata, classes: Floats
+        self,
+        video: Video,
+        config: RelationConfig,
+        metadata: VideoMetadata,
+        classes: Floats,
+        visual: Callable[[Floats], Floats] | None = None,
     ) -> None:
         self.config, self.metadata, self.tracklets = config, metadata, video.tracklets
         self.fps, self.aspect = config.pairs.fixed_fps or video.fps, video.width / video.height
@@ -39,7 +49,11 @@ class Timeline:
         boxes = [*(each.boxes for each in video.tracklets), np.zeros((1, 4))]
         self._boxes = np.concatenate(boxes, dtype=np.float32)
         self._boxes /= np.tile(np.array([video.width, video.height], np.float32), 2)
-        self._classes = classes
+        self._classes, self._visual = classes, None
+        if visual and metadata.appearance_dim and video.tracklets:
+            own = [each.appearance for each in video.tracklets if each.appearance is not None]
+            self._visual = visual(np.concatenate(own, dtype=np.float16))
+            self._counts = np.array(list(map(len, own)))
 
     def shared(self, pairs: Integers) -> tuple[Integers, Integers]:
         """The first and the end of the frames in which both of each pair are seen."""
@@ -59,8 +73,12 @@ class Timeline:
         )
         if not has_encoder(self.config, self.metadata):
             return strips
-        spatial, appearance = self._context(pairs, middles.mean(axis=1))
-        return strips._replace(spatial=spatial, appearance=appearance)
+        spatial, progress = self._context(pairs, middles.mean(axis=1))
+        if self._visual is None:
+            return strips._replace(spatial=spatial, appearance=self._appearance(pairs, progress))
+        counts = self._counts[pairs, None]
+        rows = self._counts.cumsum()[pairs, None] - counts + (progress * counts).astype(int)
+        return strips._replace(spatial=spatial, visual=self._visual.take(rows, axis=0))
 
     def _boxes_at(self, tracklets: Integers, frames: Floats) -> Floats:
         whole = (frames + 1e-6).astype(int)
@@ -72,7 +90,7 @@ class Timeline:
         return after
 
     def _context(self, pairs: Integers, middle: Floats) -> tuple[Floats, Floats]:
-        """The encoder's input (section 3.1), for a window about this frame."""
+        """For a window about this frame: eq. 1, and how far through its tracklet each point is."""
         points, (begin, end) = self.config.model.points, np.moveaxis(self.spans[pairs], -1, 0)
         length = np.minimum(self.config.pairs.window * self.fps, end - 1 - begin)
         first = (middle[:, None] - length / 2).clip(begin, end - 1 - length)
@@ -81,10 +99,12 @@ class Timeline:
         seconds = np.maximum(length, 1) / points / self.fps
         motion = np.diff(boxes[:, :, ::2], axis=2) / seconds[..., None, None]
         spatial = np.concatenate([boxes[:, :, 1::2], motion], axis=-1, dtype=np.float32)
-        progress = (frames[..., 1::2] - begin[..., None] + 0.5) / (end - begin)[..., None]
+        return spatial, (frames[..., 1::2] - begin[..., None] + 0.5) / (end - begin)[..., None]
+
+    def _appearance(self, pairs: Integers, progress: Floats) -> Floats:
         appearance = np.zeros((*progress.shape, self.metadata.appearance_dim), np.float16)
         for number in np.unique(pairs).tolist() if appearance.size else ():
             rows, is_own = self.tracklets[number].appearance, pairs == number
             assert rows is not None
             appearance[is_own] = rows[(progress[is_own] * len(rows)).astype(int)]
-        return spatial, appearance
+        return appearance
