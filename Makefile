@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-long lint extras benchmark requirements
+.PHONY: demo test test-long lint extras benchmark reference requirements
 
 demo: $(INSTALLED)
 	$(BIN)/vrdjax demo
@@ -27,6 +27,9 @@ extras: $(INSTALLED)
 
 benchmark: extras
 	$(BIN)/python -m benchmarks
+
+reference: $(INSTALLED)
+	$(BIN)/python docs/reference.py > docs/api.md
 
 requirements: $(INSTALLED)
 	$(BIN)/uv pip compile pyproject.toml --universal --fork-strategy fewest --python-version 3.11 --no-annotate \

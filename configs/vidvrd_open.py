@@ -15,6 +15,8 @@ def get_config() -> ConfigDict:
     config.pairs.classes = "names"
     config.augment.names = 0.6
     config.augment.reverse = 0.05
+    # A pair whose only `walk` label is a novel one teaches that nothing walks, so words score low.
+    config.inference.composed_odds = 3.0
 
     parts = [name.split("_", 1) for name in VIDVRD_BASE_PREDICATES if name != "next_to"]
     verbs, places = ({each[k] for each in parts if len(each) == 2} for k in (0, 1))

@@ -19,7 +19,7 @@ def test_records_checkpoints_and_exports(tmp_path, folder):
     records, run = folder / "records", shutil.copytree(folder / "run", tmp_path / "run")
     vrdjax.export(run, tmp_path / "again")
     for export in (run / "export", tmp_path / "again"):
-        ((_, relations),) = vrdjax.load(export).predict_records(records, "test")
+        ((_, relations),) = vrdjax.load(export).predict_records(records, "test", challenge=True)
         found = {each.sentence: each.score for each in relations}
         assert found == pytest.approx(json.loads((folder / "relations.json").read_text()), abs=1e-5)
 

@@ -60,7 +60,8 @@ def test_stablehlo_of_the_pair_head(scenes):
     strips = Timeline(VIDEO, task.config, task.metadata, classes).strips(
         np.array([[0, 1]] * 4), np.full((4, 4), 50.0)
     )
-    logits = jax.export.deserialize(bytearray(data)).call(strips._asdict())["logits"]
+    given = {name: each for name, each in strips._asdict().items() if each is not None}
+    logits = jax.export.deserialize(bytearray(data)).call(given)["logits"]
     np.testing.assert_allclose(logits, Predictor(task, weights)(strips).logits, atol=1e-4)
 
 

@@ -1,3 +1,4 @@
+import io
 import json
 import subprocess
 import sys
@@ -59,3 +60,12 @@ def test_help_and_scoring_import_nothing_heavy():
         "vrdjax.evaluate; assert not {'jax', 'tensorflow_datasets'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_name_that_the_terminal_cannot_show_is_no_failure(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdout", shown := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    (tmp_path / "v.txt").write_text("".join(f"{k},-1,10,20,19,40,0.9\n" for k in range(1, 9)))
+    out = tmp_path / "caf\N{LATIN SMALL LETTER E WITH ACUTE}.csv"
+    assert main(["track", "--detections", str(tmp_path / "v.txt"), "--out", str(out)]) == 0
+    shown.seek(0)
+    assert r"caf\xe9.csv" in shown.read()

@@ -328,3 +328,10 @@ def test_a_huge_cell_costs_its_own_length(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6
+
+
+@pytest.mark.parametrize("cell", ["\N{MINUS SIGN}1", "(1)", "1-"])
+def test_a_spreadsheets_negative_number_is_no_class(tmp_path, cell):
+    (tmp_path / "v.txt").write_text(f"1,7,10,20,19,40,0.5,{cell},-1,-1\n", "utf-8")
+    with pytest.raises(InputError, match="plain number"):
+        TrackSource(tmp_path / "v.txt")

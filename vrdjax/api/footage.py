@@ -57,6 +57,8 @@ def predict_video(
 
     Given `tracklets`, it uses those, and detects nothing. `overlay` is an .mp4 to draw, `report` an
     .html page, and `tracks_out` a file for the tracks. `options` are as for `predict`.
+
+    It returns the `video` with its tracklets, the `relations`, best first, and `seconds(frame)`.
     """
     require_suffix(overlay, ".mp4")
     job = _Job(video, loaded(model), front_end, tracklets, fps, options)
@@ -90,7 +92,8 @@ def predict_folder(
 ) -> Done:
     """As `predict_video`, for every video below a folder. `overlay` is a folder.
 
-    Tracks wait in `OUT.tracklets` until every video is done, so the same call resumes.
+    Tracks wait in `OUT.tracklets` until every video is done, so the same call resumes. In the
+    result, `damaged` says why each video that was passed over could not be read.
     """
     job = _Job(folder, loaded(model), front_end, tracklets, fps, options)
     job.require_outputs(out, tracks_out, None, report)

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import sys
 from collections.abc import Sequence
 
@@ -30,6 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # JAX's import and a long table make millions of objects that are not garbage.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = make_parser()
     arguments, rest = parser.parse_known_args(argv)
     given = {name: value for name, value in vars(arguments).items() if value is not None}

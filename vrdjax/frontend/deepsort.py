@@ -29,6 +29,8 @@ USUAL_MAX_AGE, USUAL_DETECTIONS = 30, 3
 
 @dataclass(frozen=True)
 class TrackerSettings(Options):
+    """How detections are linked into tracks. Give it as `FrontEnd(tracker=...)`."""
+
     min_score: float = 0.3  # of a detection
     min_start_score: float = 0.7  # of a detection that starts a track
     max_age: int | None = None  # frames for which an unseen track lives; None goes by the input

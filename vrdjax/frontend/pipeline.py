@@ -30,6 +30,8 @@ SPARSE_DETECTIONS = 2  # in a track, at a rate of a few a second
 
 @dataclass(frozen=True)
 class FrontEnd(Options):
+    """How objects are detected and tracked in a video."""
+
     detector: str = "facebook/detr-resnet-50"  # a Hugging Face name, or a folder
     every: int | None = None  # detect on every k-th frame, whatever happens in it
     short_side: int | None = None  # of the frames that the detector sees; usually 480

@@ -1,5 +1,6 @@
 """The two-layer perceptron that the paper uses everywhere."""
 
+import functools
 from collections.abc import Callable
 
 import jax
@@ -7,10 +8,7 @@ from flax import nnx
 from jax.typing import DTypeLike
 from jaxtyping import Array, Float
 
-
-def gelu(x: Array) -> Array:
-    """The exact form, which pretrained models use."""
-    return 0.5 * x * (1 + jax.lax.erf(x * 0.5**0.5))
+gelu = functools.partial(jax.nn.gelu, approximate=False)  # the form that pretrained models use
 
 
 class MLP(nnx.Module):

@@ -7,6 +7,7 @@ truth, the seventh is 0 for a box to ignore.
 import dataclasses
 import functools
 import itertools
+import re
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -50,6 +51,8 @@ def read_mot(table: Table, file: epath.Path, options: TrackOptions) -> Rows:
         scores = options.probabilities(rows.score)
 
     labels = set(rows.category)
+    if odd := [each for each in labels if re.fullmatch(r"[^\w.+-]\d+\)?|\d+-", each)]:
+        raise InputError(f"a class is {min(odd)!r}; write a name, or a plain number like -1")
     unnamed = {label for label in labels if label == "" or class_number(label) == -1}
     if any(map(_is_fraction, labels)):  # positions in the world
         unnamed = labels

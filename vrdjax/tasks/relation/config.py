@@ -110,6 +110,7 @@ class InferenceConfig(Section):
     smoothing: NonNegative = 0.02  # of how long a predicate lasts on average
     spans: Positive = 3  # guesses at each event, in the challenge's file
     score_power: NonNegative = 3.0  # of each tracklet's score, in that file's ranking
+    composed_odds: AboveZero = 1.0  # a factor on the odds of a predicate that it was not trained on
 
 
 class RelationConfig(Config):

@@ -73,7 +73,8 @@ class PairHead:
         if not has_encoder(self.config, self.metadata):
             unused |= dict.fromkeys(ENCODER_SETTINGS, "with the pair head on boxes alone")
         if self.config.pairs.classes != "names":
-            unused["augment.names"] = "unless pairs.classes is names"
+            for name in ("augment.names", "inference.composed_odds"):
+                unused[name] = "unless pairs.classes is names"
         if not self.config.labels.reversed:
             unused["augment.reverse"] = "without labels.reversed"
         return unused

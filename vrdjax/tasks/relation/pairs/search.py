@@ -170,7 +170,9 @@ class Search:
         """[step, role, wanted predicate]. A symmetric one goes to the role that it suits more."""
         wanted = logits.take(self.first_parts, axis=-1)
         for column in np.flatnonzero(self.is_composed):
-            wanted[..., column] = self.recipes[column].logits(logits)
+            wanted[..., column] = self.recipes[column].logits(logits) + np.log(
+                self.config.composed_odds
+            )
         if self.is_symmetric.any():
             both = wanted[..., self.is_symmetric]
             totals = np.add.reduceat(both, starts)

@@ -40,6 +40,7 @@ PAIR_SETTINGS = (
     "inference.smoothing",
     "inference.spans",
     "inference.score_power",
+    "inference.composed_odds",
 )
 
 
