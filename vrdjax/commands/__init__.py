@@ -4,6 +4,8 @@ import argparse
 import atexit
 import gc
 import io
+import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -43,6 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         module.run(given | ({"settings": options.overrides(rest)} if rest else {}))
     except InputError as error:
         return _fail(str(error))
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except KeyboardInterrupt:
