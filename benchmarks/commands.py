@@ -55,9 +55,10 @@ def _both(label: str, name: str, *positional: str, **options: Any) -> Measured:
     )
     if "out" in options and options["out"].is_dir():
         shutil.rmtree(options["out"])
-    keywords = {key: str(value) for key, value in options.items()}
+    keywords = {key: value is True or str(value) for key, value in options.items()}
+    tuning = "import vrdjax; vrdjax.tune_process(); " * (name in ("export", "predict"))
     script = (
-        f"import time; from vrdjax import {name}; start = time.perf_counter(); "
+        f"{tuning}import time; from vrdjax import {name}; start = time.perf_counter(); "
         f"{name}(*{positional!r}, **{keywords!r}); print(time.perf_counter() - start)"
     )
     _row(label, command, f"{python('-c', script).result:8.2f} s")

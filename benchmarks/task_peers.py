@@ -35,7 +35,7 @@ def pretrained(config: Any, shape: Any) -> nn.Module:
     for name, weight in model.named_parameters():
         layer = re.search(r"(?:layers?|stages)\.(\d+)", name)
         weight.requires_grad = bool(
-            config.rate_multiplier(f"layers/{layer[1] if layer else 0}/").rate
+            config.rate_multiplier(f"layers/{layer[1] if layer else 0}/").factor
         )
     return model.to(memory_format=torch.channels_last)
 
