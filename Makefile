@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test test-long lint extras benchmark reference requirements
+.PHONY: demo test test-slow test-long lint extras benchmark reference requirements
 
 demo: $(INSTALLED)
 	$(BIN)/vrdjax demo
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 -m slow
 
 test-long: $(INSTALLED)
 	$(BIN)/pytest -m long

@@ -13,6 +13,7 @@ def run(*words):
     return main(list(map(str, words)))
 
 
+@pytest.mark.slow
 def test_real_vidor_files_from_annotations_to_scores(tmp_path, real_data):
     labels, records, workdir = real_data / "vidor", tmp_path / "records", tmp_path / "run"
     assert run("prepare", "vidor", "--annotations", labels, "--out", records) == 0

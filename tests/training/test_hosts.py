@@ -27,6 +27,7 @@ def assert_close_runs(run, expected):
     assert ours == pytest.approx(theirs, abs=0.01)
 
 
+@pytest.mark.slow
 def test_two_hosts_of_two_devices_match_one_device(tmp_path, scenes):
     settings = SETTINGS | {"data.dir": scenes}
     for process in [

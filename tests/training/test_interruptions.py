@@ -33,6 +33,7 @@ def assert_same_run(run, expected):
     ]
 
 
+@pytest.mark.slow
 def test_sigterm_a_full_disk_and_a_kill_during_a_save_change_nothing(tmp_path, scenes):
     settings = SETTINGS | {"data.dir": scenes, "train.steps": 150}
     run, undisturbed = tmp_path / "run", start_training(tmp_path / "expected", settings)

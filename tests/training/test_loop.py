@@ -103,6 +103,7 @@ def test_a_diverged_run_stops_with_finite_checkpoints(tmp_path, scenes):
     assert all(np.isfinite(each).all() for each in read_export(tmp_path / "model")[1].values())
 
 
+@pytest.mark.slow
 def test_fine_tuning_on_another_vocabulary(tmp_path, finished_run):
     save(tmp_path / "set" / "train" / "a.json", annotation())
     vrdjax.prepare("vidor", tmp_path / "records", annotations=tmp_path / "set")

@@ -33,6 +33,7 @@ def bucket(monkeypatch):
     Bucket.store.clear()
 
 
+@pytest.mark.slow
 def test_records_and_a_resumed_run_in_a_bucket(bucket, finished_run):
     vrdjax.prepare("scenes", f"{bucket}/records", count=110)
     run, settings = as_path(f"{bucket}/run"), TINY | {"data.dir": f"{bucket}/records"}

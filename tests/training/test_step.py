@@ -28,6 +28,7 @@ def on_one_device(scenes):
 
 
 @pytest.mark.parametrize("accumulate", [1, 2])
+@pytest.mark.slow
 def test_four_devices_give_the_loss_and_gradients_of_one(scenes, on_one_device, accumulate):
     (expected, theirs), (found, ours) = (
         on_one_device[0](),

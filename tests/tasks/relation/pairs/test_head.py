@@ -26,6 +26,7 @@ def test_a_window_is_labelled_with_the_relations_that_hold_at_its_middle():
     np.testing.assert_array_equal(windows.truth[:, 0, 1], np.c_[middles < 0, middles >= 30])
 
 
+@pytest.mark.slow
 def test_appearance_is_used_where_only_it_decides(tmp_path):
     """Whether a waiting animal watches shows in its appearance alone."""
     vrdjax.prepare("scenes", tmp_path / "records", count=400)
